@@ -275,6 +275,11 @@ IS_PMF = Contract(
         Example({"a": 0.6, "b": 0.6, "c": -0.2}, gives=False),
         Example({"a": 1.0, "b": 0.0}, gives=True),
         Example({"a": 0.3333333, "b": 0.3333333, "c": 0.3333333}, gives=True),
+        Example(
+            {"a": 0.5, "b": 0.500005},
+            gives=False,
+            hint="This sum is 5e-6 away from 1. `np.isclose` allows that, unless `rtol` is 0.",
+        ),
     ],
     generate=_some_table,
     pitfalls=[

@@ -530,6 +530,7 @@ hidden.compare(
     edge_cases=[
         ({(): {"never": 0.0, EOS: 1.0}},),
         (chain_rule.history_mle([[]] * 6 + [long_way, ["y"]]),),
+        (chain_rule.history_mle([["1", ",", "x", "."]]),),
     ],
     random_cases=hidden.random_cases("generate", 2),
     real_text=[(chain_rule.history_mle(text + text[:1] * 5),)],

@@ -789,6 +789,7 @@ hidden.compare(
         (["x", "x", "y"], [["x", "x", "x", "y"]]),
         (["y", "z", "x"], [["x"], ["y"], ["z"]]),
         (["an", "to"], [["man", "too"]]),
+        (["x", "y", "z"], [["q"] * 27 + ["x", "y", "z"]]),
     ],
     random_cases=hidden.random_cases("longest_copied_span", 12),
     real_text=[(text[0], text[2:]), (text[1][:3] + text[5][1:7] + text[9][-3:], text[2:])],

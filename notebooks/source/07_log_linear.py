@@ -640,6 +640,7 @@ hidden.compare(
         (np.array([1.0]), 3, 1),
         (np.array([0.2, 0.2, 0.4, 0.2]), 0.5, 3),
         (np.array([0.0, 0.3, 0.35, 0.35]), 0.001, 7),
+        *[(np.tile([1, 3, 2, 2], 16) / 128, 2, k) for k in (5, 27, 55)],  # ties need a stable sort
     ],
     random_cases=hidden.random_cases("temper", 8),
     real_text=[(real, 0.7, 10)],
@@ -724,6 +725,7 @@ hidden.compare(
         (np.full(8, 0.125), 0.375),
         (np.array([0.0, 0.125, 0.875]), 0.01),
         (np.array([0.25, 0.25, 0.5]), 0.5),
+        *[(np.tile([1, 3, 2, 2], 16) / 128, p) for p in (0.125, 0.625)],  # ties need a stable sort
     ],
     random_cases=hidden.random_cases("top_p", 8),
     many_words=[(some_shares(hidden.rng("top_p"), 40), 0.9)],

@@ -73,7 +73,7 @@ Say that $d = 4$, and that a query's dot products with three keys are $2 \log 3$
 ### Exercise 1 · Scaled attention (4 points)
 
 Write `attention(queries, keys, values, mask)`, which returns the pair `(result, weights)`. The shapes are $(n, d)$ for the queries, $(m, d)$ for the keys, $(m, e)$ for the values and $(n, m)$ for the mask. They may all have further axes in front, such as a batch. The mask is True where a query may see a key, and each query
-may see at least one. Do not use torch's own attention.
+may see at least one. A score may be in the thousands, of either sign. Do not use torch's own attention.
 
 For example, with the numbers above the result is `([[5.0]], [[0.75, 0.25, 0.0]])`.
 
@@ -107,7 +107,11 @@ rng = hidden.rng("attention")
 hidden.compare(
     "attention",
     attention,
-    edge_cases=[some_attention(rng, [], 1, 1, 1), some_attention(rng, [3], 3, 3, 3)],
+    edge_cases=[
+        some_attention(rng, [], 1, 1, 1),
+        some_attention(rng, [3], 3, 3, 3),
+        (np.array([[50.0]]), np.array([[-40.0], [1.0]]), np.eye(2), np.array([[True, False]])),
+    ],
     random_cases=hidden.random_cases("attention", 6),
     batches_and_heads=[some_attention(rng, [2, 2], 3, 4, 5)],
 )
@@ -346,10 +350,15 @@ from autograder import hidden
 from lmcourse.exercises.ch12_transformers import some_block
 
 rng = hidden.rng("block")
+faint = np.array([[[0.004, -0.003, 0.0]]])  # its variance is near the norm's 1e-5
 hidden.compare(
     "block",
     block,
-    edge_cases=[some_block(rng, 1, 1, 3), some_block(rng, 4, 4, 4)],
+    edge_cases=[
+        some_block(rng, 1, 1, 3),
+        some_block(rng, 4, 4, 4),
+        (faint, np.array([[0.5]]), np.eye(3), np.eye(3)),
+    ],
     random_cases=hidden.random_cases("block", 6),
     a_wider_block=[some_block(rng, 2, 3, 8)],
 )
@@ -522,10 +531,16 @@ from lmcourse.exercises.ch12_transformers import some_draws
 from lmcourse.exercises.toy_arrays import numbered
 
 rng = hidden.rng("corrupt")
+# No treat is 0.9: in float32 that is below 0.9 as a Python number, but not as a tensor.
+choose = np.array([0.0, 0.0, 0.0, 0.0, 0.249, 0.25])
+treat = np.array([0.799, 0.8, 0.899, 0.901, 0.0, 0.0])
 hidden.compare(
     "corrupt",
     corrupt,
-    edge_cases=[(*some_draws(rng, np.arange(5))[:4], 0, rate) for rate in (0, 1)],
+    edge_cases=[
+        *[(*some_draws(rng, np.arange(5))[:4], 0, rate) for rate in (0, 1)],
+        (np.arange(6), choose, treat, np.arange(10, 16), 99, 0.25),
+    ],
     random_cases=hidden.random_cases("corrupt", 6),
     real_text=[some_draws(rng, np.array(numbered(hidden.real_sentences(1))))],
 )
