@@ -1,0 +1,1 @@
+"""Measurements of the course. Each module that has a `Run:` line is a command."""
