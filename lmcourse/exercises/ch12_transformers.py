@@ -407,6 +407,8 @@ def _with_log_prob(answer: Answer, case: Case) -> Any:
             raise ValueError("log_prob takes one flat list, with a place for every piece")
         if piece != original[position]:
             raise ValueError(f"{piece!r} is not at position {position} of the whole sentence")
+        if any(shown not in (own, "[MASK]") for shown, own in zip(pieces, original)):
+            raise ValueError("each place in the list holds either its own piece or '[MASK]'")
         if pieces[position] != "[MASK]":
             return 0.0
         return -float(sum(at + 1 for at, shown in enumerate(pieces) if shown == "[MASK]"))

@@ -7,6 +7,7 @@ import pytest
 from benchmarks import mutation_score
 from benchmarks.mutants import Mutant, mutants
 from lmcourse.exercises.watchdog import CallLimits
+from tests.support.notebooks import model_solution
 
 CELL = """\
 def f(xs, n=1):
@@ -90,6 +91,18 @@ def test_survivors_and_entries_that_are_out_of_date_are_reported(monkeypatch, ca
     assert (
         "truncate: survived under 1 of 1 seeds\n  - if order == 1:\n  + if order <= 1:" in printed
     )
+
+
+def test_pseudo_log_likelihood_must_show_the_pieces_that_it_does_not_hide():
+    exercise = "pseudo_log_likelihood"
+
+    def garbled(words, log_prob):
+        def ask(pieces, position, piece):
+            return log_prob([p if p == "[MASK]" else "?" for p in pieces], position, piece)
+
+        return model_solution(exercise)(words, ask)
+
+    assert not mutation_score.passes(exercise, garbled, seed=0)
 
 
 def test_each_listed_equivalent_is_a_mutant_and_has_a_reason():
