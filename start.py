@@ -18,7 +18,18 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
+HANDED_OUT = ROOT / "lmcourse" / "bundled" / "notebooks"  # only a handout has this folder
+FIRST_WITH_TORCH = "09"
+
+
+def find_environment() -> Path:
+    """Handouts that lie side by side share one, so that a later one installs in seconds."""
+    handouts = [ROOT, *sorted(ROOT.parent.glob("lmcourse-*"))] if HANDED_OUT.is_dir() else []
+    found = (folder for folder in handouts if (folder / ".venv" / "lmcourse-handout").exists())
+    return next(found, ROOT) / ".venv"
+
+
+VENV = find_environment()
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 LOCK = ROOT / "requirements.lock"
@@ -63,7 +74,7 @@ def make_environment() -> None:
     # pip takes a half-written package for a whole one, so an interrupted install starts afresh.
     # So does a moved one, whose scripts name the old folder.
     home = VENV / "lmcourse-home"
-    moved = home.exists() and home.read_bytes() != os.fsencode(ROOT)
+    moved = home.exists() and home.read_bytes() != os.fsencode(VENV)
     if UNFINISHED.exists() or moved or not succeeds(PYTHON, "-c", "import pip"):
         say(f"Making a Python environment in {VENV}")
         if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
@@ -71,7 +82,9 @@ def make_environment() -> None:
                 "Could not make the environment. On Debian or Ubuntu, run "
                 "`sudo apt install python3-venv`, then run this again."
             )
-    home.write_bytes(os.fsencode(ROOT))
+    home.write_bytes(os.fsencode(VENV))
+    if HANDED_OUT.is_dir():
+        (VENV / "lmcourse-handout").touch()
 
 
 def install_torch() -> bool:
@@ -106,6 +119,9 @@ def command_for(arguments: "list[str]") -> "list[str]":
     if not arguments or arguments[0].startswith("-"):
         arguments = ["lmcourse", "lab", *arguments]
     name, *rest = arguments
+    needed = {"test": "tests", "lmgrade": "autograder"}.get(name)
+    if needed and HANDED_OUT.is_dir() and not (ROOT / needed).is_dir():
+        sys.exit(f"A handout has no command {name!r}. To open the notebooks: python3 start.py")
     if name == "test":
         return [str(PYTHON), "-m", "pytest", "--numprocesses=2", *rest]
     if name in ("lmcourse", "lmgrade"):
@@ -131,7 +147,9 @@ def main(arguments: "list[str]") -> None:
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return
-    extras = set() if "--light" in arguments else {"neural", "pretrained"}
+    notebooks = [path.name for path in HANDED_OUT.glob("*.ipynb")] or [FIRST_WITH_TORCH]
+    is_light = "--light" in arguments or max(notebooks) < FIRST_WITH_TORCH
+    extras = set() if is_light else {"neural", "pretrained"}
     arguments = [argument for argument in arguments if argument != "--light"]
     command = command_for(arguments)
     if arguments[:1] == ["test"]:

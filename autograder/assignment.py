@@ -1,14 +1,13 @@
 """An assignment as the grader sees it: the course's source notebook, and what students got."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from autograder.intake.statements import Statement, split_statements
-from lmcourse.student.notebook_file import MAX_BYTES, Cell, cells_of, parse_notebook
-from lmcourse.text_files import read_text
+from autograder.releasing import released_version
+from lmcourse.student.notebook_file import Cell, cells_of, edition_of, read_notebook
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,10 @@ class Assignment:
     @cached_property
     def cells(self) -> list[Cell]:
         return cells_of(self.notebook)
+
+    @cached_property
+    def edition(self) -> str:
+        return edition_of(self.released)
 
     @cached_property
     def graded(self) -> list[int]:
@@ -116,28 +119,8 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
-def read_source(path: Path) -> dict[str, Any]:
-    return parse_notebook(read_text(path, MAX_BYTES), str(path))
-
-
 def load_assignment(path: Path, config: Any) -> Assignment:
-    import nbformat
-    from nbgrader.nbgraderformat import ValidationError
-    from nbgrader.preprocessors import (
-        CheckCellMetadata,
-        ClearHiddenTests,
-        ClearMarkScheme,
-        ClearSolutions,
-    )
-
-    source = read_source(path)
+    source = read_notebook(path)
     for raw, cell in zip(source["cells"], cells_of(source)):
         raw["source"] = cell.source
-    released = nbformat.from_dict(deepcopy(source))
-    try:
-        for step in (CheckCellMetadata, ClearSolutions, ClearHiddenTests, ClearMarkScheme):
-            released, _ = step(config=config).preprocess(released, {})
-    except (RuntimeError, ValidationError) as error:
-        reason = str(error).splitlines()[0]
-        raise ValueError(f"{path} is not a valid nbgrader source: {reason}. Mend it.") from error
-    return Assignment(path.stem, source, tuple(cells_of(released)))
+    return Assignment(path.stem, source, tuple(cells_of(released_version(source, config, path))))

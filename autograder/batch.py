@@ -2,8 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import indent
 
 from tqdm import tqdm
@@ -14,11 +16,21 @@ from autograder.folders import Course
 from autograder.gradebook import Recorder, open_gradebook
 from autograder.grading import Job
 from autograder.judge import Brief, Judge
+from autograder.marks import read_grades
+from autograder.moves import Moves
 from autograder.result import Result, Status, load_result
 from autograder.workers import Finished, judge_for, run_jobs, usable_cores
 
 _SAVE_SECONDS = 0.5
 _MAX_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    force: bool = False
+    engine: str | None = None
+    dry_run: bool = False
 
 
 @dataclass
@@ -46,13 +58,7 @@ class Tally:
 
 
 def grade_course(
-    course: Course,
-    name: str | None,
-    *,
-    jobs: int | None,
-    force: bool,
-    engine: str | None,
-    say: Callable[[str], None],
+    course: Course, name: str | None, options: Options, say: Callable[[str], None]
 ) -> bool:
     """Grade one assignment or all, and return whether the course itself was free of faults."""
     wanted = [course.name_like(name)] if name else list(filter(course.is_ours, course.names))
@@ -61,11 +67,10 @@ def grade_course(
         names = list(filter(course.submissions, wanted))
         for each in names:
             say(each)
-            how = Engine(engine or DEFAULT_ENGINE), jobs or usable_cores(), force
-            faults += _grade_assignment(course, each, *how, say).statuses[Status.COURSE_FAULT]
+            faults += _grade_assignment(course, each, options, say).statuses[Status.COURSE_FAULT]
     if not names:
         where = course.folder("submitted") / "STUDENT" / (wanted[0] if name else "NAME")
-        say(f"There is nothing to grade. Put each submission in a folder {where}")
+        say(f"There is nothing to grade. Use `lmgrade import`, or put each in a folder {where}")
     if strays := course.strays():
         say(f"Not graded, as they are in no folder STUDENT/NAME ({len(strays)}):")
         for path in strays[:_MAX_LISTED]:
@@ -74,32 +79,33 @@ def grade_course(
 
 
 def _grade_assignment(
-    course: Course,
-    name: str,
-    engine: Engine,
-    processes: int,
-    force: bool,
-    say: Callable[[str], None],
+    course: Course, name: str, options: Options, say: Callable[[str], None]
 ) -> Tally:
-    brief, tally = course.brief(name, engine), Tally()
-    with open_gradebook(course) as book:
-        recorder = Recorder(book, brief.assignment)
+    brief, tally = course.brief(name, Engine(options.engine or DEFAULT_ENGINE)), Tally()
+    with open_gradebook(course) as book, TemporaryDirectory() as scratch:
+        moves = Moves(read_grades(book, name))
+        recorder = None if options.dry_run else Recorder(book, brief.assignment)
         jobs = []
         for student, folder in course.submissions(name).items():
             job = course.job(student, name, folder)
-            result = load_result(job.autograded)
-            if result and not force and _still_holds(result, job, brief, recorder):
+            result = None if options.force else load_result(job.autograded)
+            if result and recorder and _still_holds(result, job, brief, recorder):
                 tally.add(result)
                 tally.unchanged += 1
             else:
-                jobs.append(job)
+                jobs.append(job if recorder else replace(job, autograded=Path(scratch, student)))
         if jobs:
             judge = judge_for(brief)
             judge.close()  # each worker starts its own children
             for line in _introduction(judge):
                 say(line)
-            _grade(jobs, brief, processes, recorder, tally)
-    for line in tally.lines():
+        for finished in _grade(jobs, brief, options.jobs or usable_cores()):
+            for job, result in finished:
+                tally.add(result)
+                moves.add(load_result(course.autograded(job.student, name)), result)
+            if recorder:
+                recorder.record(finished)
+    for line in [*tally.lines(), *moves.lines(), *["Nothing was saved."] * options.dry_run]:
         say(line)
     return tally
 
@@ -125,17 +131,17 @@ def _introduction(judge: Judge) -> list[str]:
     return [f"Protections on: {', '.join(on)}.{warning}", *faults]
 
 
-def _grade(jobs: list[Job], brief: Brief, processes: int, recorder: Recorder, tally: Tally) -> None:
+def _grade(jobs: list[Job], brief: Brief, processes: int) -> Iterator[Finished]:
+    """In batches that are worth a transaction."""
     tqdm.monitor_interval = 0  # its thread would be running when the workers are forked
     unsaved: Finished = []
     saved_at = time.monotonic()
-    with tqdm(total=len(jobs), unit=" submissions", leave=False, mininterval=0.5) as progress:
+    bar = tqdm(total=len(jobs), unit=" submissions", leave=False, mininterval=0.5, disable=not jobs)
+    with bar as progress:
         for finished in run_jobs(jobs, brief, processes):
             unsaved += finished
-            for _, result in finished:
-                tally.add(result)
             progress.update(len(finished))
             if time.monotonic() - saved_at > _SAVE_SECONDS:
-                recorder.record(unsaved)
+                yield unsaved
                 unsaved, saved_at = [], time.monotonic()
-        recorder.record(unsaved)
+    yield unsaved

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache, cached_property
@@ -12,16 +12,17 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import parse_utc
 
 import lmcourse
-from autograder.assignment import load_assignment, read_source
+from autograder.assignment import load_assignment
 from autograder.course import read_seed
 from autograder.engine.launchers import Engine
 from autograder.grading import Job
 from autograder.intake.files import TIMESTAMP_FILE, folder_digest, list_files, readable_name
 from autograder.judge import Brief
 from autograder.limits import Limits
+from autograder.times import Calendar
+from lmcourse.student.notebook_file import read_notebook
 from lmcourse.text_files import read_text
 
 LOCK_FILE = ".lmgrade.lock"
@@ -32,6 +33,7 @@ class Course:
         self.config, self.directory = config, CourseDirectory(config=config)
         self.root = Path(self.directory.root).resolve()
         self.limits = Limits.from_config(config.get("Limits", {}))
+        self.calendar = Calendar.from_config(config.get("Calendar", {}))
         if self.directory.directory_structure != CourseDirectory().directory_structure:
             raise ValueError("lmgrade needs nbgrader's usual CourseDirectory.directory_structure.")
 
@@ -45,7 +47,7 @@ class Course:
     def is_ours(self, name: str) -> bool:
         """An instructor may keep ordinary nbgrader assignments in the same course."""
         source = self.source(name)
-        return source.is_file() and "lmcourse" in read_source(source).get("metadata", {})
+        return source.is_file() and "lmcourse" in read_notebook(source).get("metadata", {})
 
     @cached_property
     def names(self) -> list[str]:
@@ -54,6 +56,7 @@ class Course:
     def name_like(self, typed: str) -> str:
         """The assignment that a name, a path to it or its start stands for."""
         start = Path(typed).name.removesuffix(".ipynb").casefold()
+        start = start.zfill(2) if start.isdigit() and start not in self.names else start
         exact = [name for name in self.names if name.casefold() == start]
         found = exact or [name for name in self.names if name.casefold().startswith(start)]
         if len(found) != 1:
@@ -62,13 +65,35 @@ class Course:
             )
         return found[0]
 
+    def names_like(self, typed: Sequence[str]) -> list[str]:
+        """In the course's order. A range of chapters is written as 00-03."""
+        wanted = set()
+        for text in (part for each in typed for part in each.split(",") if part):
+            if ends := re.fullmatch(r"(\d+)-(\d+)", text):
+                first, last = sorted(map(self.name_like, ends.groups()))
+                wanted |= {name for name in self.names if first <= name <= last}
+            else:
+                wanted.add(self.name_like(text))
+        return sorted(wanted)
+
     def submissions(self, name: str) -> dict[str, Path]:
-        """By student. A folder's name may differ from the assignment's in letter case."""
-        return {
-            student: next((path for path in matching if path.name == name), matching[0])
-            for student, folders in self.handed_in.items()
-            if (matching := [path for path in folders if path.name.casefold() == name.casefold()])
-        }
+        """By student."""
+        found = {student: self.submission(student, name) for student in self.handed_in}
+        return {student: folder for student, folder in found.items() if folder}
+
+    def submission(self, student: str, name: str) -> Path | None:
+        """A folder's name may differ from the assignment's in letter case."""
+        folders = self.handed_in.get(student, [])
+        matching = [path for path in folders if path.name.casefold() == name.casefold()]
+        return min(matching, key=lambda path: path.name != name, default=None)
+
+    def time_of(self, submitted: Path) -> datetime | None:
+        """When a submission was handed in, if its `timestamp.txt` says so."""
+        try:
+            text = read_text(submitted / TIMESTAMP_FILE, 1000).strip()
+            return self.calendar.read(re.sub(r" +(?=[+-]\d)", "", text.replace("UTC", "+00:00")))
+        except (OSError, ValueError, OverflowError):
+            return None
 
     @cached_property
     def handed_in(self) -> dict[str, list[Path]]:
@@ -90,16 +115,10 @@ class Course:
         return self.folder("autograded") / student / name
 
     def job(self, student: str, name: str, submitted: Path) -> Job:
-        job = (
-            student,
-            submitted,
-            self.autograded(student, name),
-            folder_digest(submitted, self.limits),
-        )
-        try:
-            return Job(*job, _timestamp(submitted / TIMESTAMP_FILE))
-        except (OSError, ValueError, OverflowError):
-            return Job(*job, repairs=(f"Left aside {TIMESTAMP_FILE}, which holds no time.",))
+        digest, time = folder_digest(submitted, self.limits), self.time_of(submitted)
+        is_garbled = time is None and (submitted / TIMESTAMP_FILE).exists()
+        repairs = (f"Left aside {TIMESTAMP_FILE}, which holds no time.",) * is_garbled
+        return Job(student, submitted, self.autograded(student, name), digest, time, repairs)
 
     def brief(self, name: str, engine: Engine) -> Brief:
         source, seed = self.source(name), read_seed(self.root)
@@ -144,14 +163,6 @@ def _visible(folder: Path) -> list[Path]:
 
 def _subfolders(folder: Path) -> list[Path]:
     return [path for path in _visible(folder) if path.is_dir()]
-
-
-def _timestamp(path: Path) -> datetime | None:
-    if not path.is_file():
-        return None
-    # After a space, nbgrader would take the offset +0100 for 100 seconds.
-    moment: datetime = parse_utc(re.sub(r" +(?=[+-]\d)", "", read_text(path, 1000).strip()))
-    return moment
 
 
 @cache

@@ -19,7 +19,7 @@ from sqlalchemy.exc import DatabaseError
 from autograder.assignment import Assignment
 from autograder.folders import Course
 from autograder.grading import Job
-from autograder.result import Result, load_result
+from autograder.result import Mark, Result, load_result
 
 _NO_RESPONSE = "No response."
 
@@ -84,15 +84,15 @@ class Recorder:
 
     def _write_grades(self, notebook_id: str, result: Result, previous: Result | None) -> None:
         marks = {mark.cell: mark for mark in result.marks}
-        before = {mark.cell: mark.answer_digest for mark in previous.marks} if previous else {}
+        before = {mark.cell: _what_is_marked(mark) for mark in previous.marks} if previous else {}
         rows, new = self._rows(Grade, notebook_id, self._graded), []
         for name, cell_id in self._graded.items():
             mark, row = marks.get(name), rows.get(cell_id)
             points = mark.points if mark else None if name in self._current else 0
             needs_marker = points is None
             if row and row.manual_score is not None:
-                is_new_answer = mark and before.get(name, mark.answer_digest) != mark.answer_digest
-                needs_marker = bool(row.needs_manual_grade or is_new_answer)
+                has_changed = mark and name in before and before[name] != _what_is_marked(mark)
+                needs_marker = bool(row.needs_manual_grade or has_changed)
             values = {"auto_score": points, "needs_manual_grade": needs_marker}
             if row is None:
                 new.append({"notebook_id": notebook_id, "cell_id": cell_id, **values})
@@ -128,6 +128,10 @@ class Recorder:
 
     def _update(self, model: Any, row_id: str, **values: Any) -> None:
         self._db.execute(update(model.__table__).filter_by(id=row_id).values(**values))
+
+
+def _what_is_marked(mark: Mark) -> tuple[str, float]:
+    return mark.answer_digest, mark.max_points
 
 
 def _entered(book: Any, assignment: Assignment) -> Any:

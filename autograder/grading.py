@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,15 @@ from autograder.intake.choosing import Submission, take_in
 from autograder.intake.files import TIMESTAMP_FILE, IntakeError
 from autograder.judge import OUR_LIMITS, OUR_SECONDS, Brief, Judge
 from autograder.marker_copy import marker_cells, marker_notebook
-from autograder.result import Mark, Result, Status, replace_file
+from autograder.result import Mark, Result, Status
 from autograder.sanitising import Sanitiser
 from lmcourse.exercises.report import Report
 from lmcourse.exercises.watchdog import Stopped, Watchdog
+from lmcourse.student.records import replace_file
 
 Notebook = dict[str, Any]
+
+_MAX_ANSWER = 20_000  # characters in the feedback
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,11 @@ def _graded(job: Job, judge: Judge) -> tuple[Result, Notebook]:
         repairs=[*submission.repairs, *job.repairs, *cuts],
         marks=_marks(assignment, submission.work, reports),
         protections=judge.protections,
+        answers={
+            assignment.cells[home].grade_id: cell.source[:_MAX_ANSWER]
+            for home, cell in submission.work.answers.items()
+        },
+        not_asked=submission.work.not_asked,
     )
     if faulty := [mark.cell for mark in result.marks if mark.state == "fault"]:
         cause = f"The course's own test failed: {', '.join(faulty)}. Mend it, and grade again."
@@ -100,7 +108,7 @@ def _marks(assignment: Assignment, work: Work, reports: Mapping[int, Report]) ->
         if (report := reports.get(home)) is not None:
             points = None if report.state == "fault" else report.points
             told: dict[str, Any] = {"feedback": str(report), "mistakes": list(report.mistakes)}
-            mark = replace(mark, state=report.state, points=points, **told)
+            mark = replace(mark, state=report.state, points=points, report=asdict(report), **told)
         elif cell.is_answer and not work.may_be_answered(home):
             mark = replace(mark, state="blank", points=0.0)
         marks.append(mark)

@@ -39,6 +39,7 @@ class Brief:
     secret_paths: tuple[str, ...]
     files: Mapping[str, bytes]  # those that lie beside the source notebook
     digest: str  # changes with anything that could change a grade
+    isolated: bool = False  # whether each exercise gets a child of its own
 
 
 class Judge:
@@ -72,6 +73,8 @@ class Judge:
                         exercise, _programs(work, exercise, earlier), sandbox, watchdog
                     )
                     reports |= best
+                    if self.brief.isolated:
+                        sandbox.retire()
                     earlier |= dict.fromkeys(filter(_is_shipped, exercise.names), _is_full(best))
         finally:
             sandbox.retire()

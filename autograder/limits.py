@@ -21,6 +21,7 @@ class Limits:
     shown_megabytes: float = 10
     code_megabytes: float = 1
     file_megabytes: float = 250
+    download_megabytes: float = 2000
 
     @classmethod
     def from_config(cls, settings: Mapping[str, Any]) -> "Limits":

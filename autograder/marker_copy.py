@@ -1,11 +1,13 @@
 """The notebook that a marker reads: the source, with the student's work and our reports in it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from html import escape
 from typing import Any
 
 from autograder.assignment import Assignment
+from autograder.course import RUBRIC_TAG
 from autograder.intake.answers import Work
 from autograder.result import Result
 from autograder.sanitising import Sanitiser
@@ -44,7 +46,8 @@ def marker_cells(
             cell |= {"execution_count": None, "outputs": shown}
         if home in reports:
             cell["outputs"] = [_report_output(reports[home])]
-        cells += [cell | filled.get(home, {}), *extras[home]]
+        rubric = [_rubric(home, source["source"])] if _is_written(released) else []
+        cells += [cell | filled.get(home, {}), *rubric, *extras[home]]
     return cells
 
 
@@ -55,6 +58,17 @@ def marker_notebook(assignment: Assignment, cells: list[RawCell], result: Result
     first = {"cell_type": "markdown", "id": "lmgrade-status", "metadata": {}, "source": notice}
     metadata = assignment.notebook.get("metadata", {})
     return {"cells": [first, *cells], "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _is_written(cell: Cell) -> bool:
+    return cell.is_answer and cell.kind == "markdown"
+
+
+def _rubric(home: int, model: str) -> RawCell:
+    lines = [line for line in model.split("\n") if not re.match(r"### \w+ SOLUTION", line)]
+    text = "\n".join(f"> {line}" for line in ["**For the marker: the model answer.**", "", *lines])
+    metadata = {"tags": [RUBRIC_TAG]}
+    return {"cell_type": "markdown", "id": f"rubric-{home}", "metadata": metadata, "source": text}
 
 
 def _as_html(line: str) -> str:

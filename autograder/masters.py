@@ -1,6 +1,5 @@
 """From a master (jupytext, with solutions) to the instructor's and the student's notebook."""
 
-import hashlib
 from collections import Counter
 from copy import deepcopy
 from pathlib import Path
@@ -8,20 +7,20 @@ from pathlib import Path
 import jupytext
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.preprocessors import (
-    CheckCellMetadata,
-    ClearHiddenTests,
-    ClearSolutions,
-    LockCells,
-)
 
+from autograder.releasing import released_version
 from lmcourse.exercises.registry import contracts_of
 from lmcourse.locations import NOTEBOOKS
-from lmcourse.student.notebook_file import as_cell
+from lmcourse.student.notebook_file import (
+    FORMAT_VERSION,
+    as_cell,
+    cells_of,
+    edition_of,
+    id_from_text,
+)
 
 MASTERS = NOTEBOOKS / "source"
 CLAIM_TAG = "claim"
-FORMAT_VERSION = 1
 
 
 def master_paths() -> list[Path]:
@@ -54,7 +53,7 @@ def _read(path: Path) -> NotebookNode:
         cell.metadata = NotebookNode(
             {k: cell.metadata[k] for k in {"nbgrader", "tags"} & {*cell.metadata}}
         )
-        name = as_cell(cell).grade_id or hashlib.sha256(cell.source.encode()).hexdigest()[:10]
+        name = as_cell(cell).grade_id or id_from_text(cell.source)
         repeats[name] += 1
         cell.id = name if repeats[name] == 1 else f"{name}-{repeats[name]}"
     return notebook
@@ -64,15 +63,12 @@ def source_version(master: NotebookNode) -> NotebookNode:
     """What nbgrader calls the source: solutions and hidden tests, but not our claims."""
     notebook = deepcopy(master)
     notebook.cells = [cell for cell in notebook.cells if CLAIM_TAG not in as_cell(cell).tags]
+    notebook.metadata.lmcourse.edition = edition_of(cells_of(released_version(notebook)))
     return notebook
 
 
 def student_version(master: NotebookNode) -> NotebookNode:
-    """Made by nbgrader's own steps, so that it is what `generate_assignment` would release."""
-    notebook = source_version(master)
-    for step in (LockCells, ClearSolutions, ClearHiddenTests, CheckCellMetadata):
-        notebook, _ = step().preprocess(notebook, {})
-    return notebook
+    return released_version(source_version(master))
 
 
 def build(*, write: bool) -> list[str]:

@@ -5,8 +5,9 @@ from typing import Any
 
 import nbformat
 from nbgrader.converters import Autograde
-from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
 
+from autograder.course import RUBRIC_TAG
 from autograder.engine.launchers import DEFAULT_ENGINE
 from autograder.folders import Course
 from autograder.gradebook import Recorder, open_gradebook
@@ -41,6 +42,18 @@ class GradeOtherNotebooks(NbGraderPreprocessor):  # type: ignore[misc]
         if _is_ours(Course(self.config), resources["nbgrader"]):
             return nb, resources
         return _stock(self, "autograde_preprocessors", nb, resources)
+
+
+class KeepSecrets(NbGraderPreprocessor):  # type: ignore[misc]
+    """For `nbgrader generate_feedback` and the formgrader's button."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        if "lmcourse" in nb.metadata:
+            nb.cells = [
+                cell for cell in nb.cells if RUBRIC_TAG not in cell.metadata.get("tags", [])
+            ]
+            nb, resources = ClearHiddenTests(parent=self.parent).preprocess(nb, resources)
+        return nb, resources
 
 
 def _is_ours(course: Course, where: dict[str, str]) -> bool:

@@ -1,14 +1,13 @@
 """How one submission ended: `result.json`, beside the autograded notebook."""
 
-import json
-import os
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
+
+from lmcourse.student.records import NewerFormatError, load_record, save_record
 
 RESULT_FILE = "result.json"
-FORMAT_VERSION = 1
 
 
 class Status(StrEnum):
@@ -35,6 +34,7 @@ class Mark:
     answer_digest: str = ""  # tells whether a mark given by hand was for this answer
     feedback: str = ""
     mistakes: list[str] = field(default_factory=list)
+    report: dict[str, Any] = field(default_factory=dict)  # the parts of `feedback`, for a page
 
 
 @dataclass(frozen=True)
@@ -49,32 +49,20 @@ class Result:
     protections: list[str] = field(default_factory=list)
     submission_digest: str = ""
     grader_digest: str = ""
+    answers: dict[str, str] = field(default_factory=dict)  # as typed, by grade id
+    not_asked: list[str] = field(default_factory=list)  # what the student's edition lacked
 
     def save(self, folder: Path) -> None:
-        content = json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=1)
-        replace_file(folder / RESULT_FILE, content.encode())
+        save_record(folder / RESULT_FILE, asdict(self))
 
 
 def load_result(folder: Path) -> Result | None:
     """None if there is none, or if it is damaged. Grading makes it again."""
-    path = folder / RESULT_FILE
     try:
-        saved = json.loads(path.read_bytes())
-        if not (is_newer := saved.pop("format") > FORMAT_VERSION):
-            marks = [Mark(**mark) for mark in saved["marks"]]
-            return Result(**{**saved, "status": Status(saved["status"]), "marks": marks})
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        saved = load_record(folder / RESULT_FILE)
+        marks = [Mark(**mark) for mark in saved["marks"]]
+        return Result(**{**saved, "status": Status(saved["status"]), "marks": marks})
+    except NewerFormatError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError):
         return None
-    assert is_newer
-    raise ValueError(f"{path} was written by a newer lmcourse. Upgrade this one.")
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_bytes(content)
-    if os.name == "nt":
-        with suppress(FileNotFoundError):
-            path.chmod(0o644)  # nbgrader leaves its files read-only
-    unfinished.replace(path)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
-_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
-DATA = _ROOT / "data"
-NOTEBOOKS = _ROOT / "notebooks"
+DATA = ROOT / "data"
+NOTEBOOKS = ROOT / "notebooks"

@@ -8,10 +8,10 @@ MEGABYTE = 1_000_000
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -29,6 +29,10 @@ class EmptyFileError(ValueError):
 
 def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:
     """The text of a file, with newlines for line ends. An error says what else it is."""
+    return decode_text(read_bytes(path, max_bytes), path.name, encoding)
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name one file in it.")
     if not path.exists():
@@ -41,7 +45,7 @@ def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:
             f"{path.name} is larger than the limit of {max_bytes / MEGABYTE:g} MB. "
             "Save a smaller version of it."
         )
-    return decode_text(raw, path.name, encoding)
+    return raw
 
 
 def decode_text(raw: bytes, name: str, encoding: str | None = None) -> str:
@@ -56,7 +60,7 @@ def _decode(raw: bytes, name: str, encoding: str | None) -> str:
     for signature, kind in _OTHER_FORMATS.items():
         if raw.startswith(signature):
             raise ValueError(f"{name} is {kind}, not a text file. Save it as plain text (UTF-8).")
-    encoding = encoding or _wide_encoding(raw)
+    encoding = encoding or wide_encoding(raw)
     try:
         text = raw.decode(encoding) if encoding else raw.decode("utf-8", "surrogateescape")
     except UnicodeError as error:
@@ -70,7 +74,7 @@ def _decode(raw: bytes, name: str, encoding: str | None) -> str:
     return text if is_clean else _as_windows_1252(raw, text, name)
 
 
-def _wide_encoding(raw: bytes) -> str | None:
+def wide_encoding(raw: bytes) -> str | None:
     """UTF-16 or UTF-32, known by its mark, or by the zero byte beside each space and line end."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if raw.startswith(mark):

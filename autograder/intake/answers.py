@@ -14,7 +14,7 @@ from autograder.intake.placing import Placed, place_cells
 from autograder.intake.slicing import Code
 from autograder.intake.statements import Statement, has_ipython_lines, split_statements
 from autograder.limits import Limits
-from lmcourse.student.notebook_file import TEXT_STUB, Cell
+from lmcourse.student.notebook_file import TEXT_STUB, Cell, mentioned_exercises
 
 _SETUP = -1  # the course's own set-up runs before any cell of the student's
 _FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -44,8 +44,22 @@ class Work:
     def extras(self) -> list[Placed]:
         """The student's own cells that are not shown as answers."""
         shown = {at for _, positions in self._found.values() for at in positions}
+        own = ((at, p) for at, p in enumerate(self.placed) if not p.cell.is_as_released)
+        return [placed for at, placed in own if placed.is_own and at not in shown]
+
+    @cached_property
+    def is_other_edition(self) -> bool:
+        return self.candidate.edition not in ("", self.assignment.edition)
+
+    @cached_property
+    def not_asked(self) -> list[str]:
+        """The answers of which a notebook of another edition has no trace."""
+        named = mentioned_exercises(self.candidate.cells)
         return [
-            placed for at, placed in enumerate(self.placed) if placed.is_own and at not in shown
+            cell.grade_id
+            for home, cell in enumerate(self.assignment.released)
+            if self.is_other_edition and cell.is_answer
+            if not (self._copies(home) or cell.grade_id in named)
         ]
 
     def may_be_answered(self, home: int) -> bool:
@@ -189,18 +203,21 @@ class Work:
         marked = [home for home, cell in enumerate(released) if cell.grade_id]
         if not any(placed.cell.grade_id for placed in self.placed):
             yield "The cells had lost their metadata, and were matched by their text."
+        if self.is_other_edition:
+            lacking = ", ".join(f"`{name}`" for name in self.not_asked)
+            yield "The notebook is of another edition." + f" It lacks {lacking}." * bool(lacking)
         for home in marked:
             copies, name = [self.placed[at] for at in self._copies(home)], released[home].grade_id
             if len(copies) > 1:
                 yield f"The cell `{name}` was there {len(copies)} times."
-            if released[home].is_answer:
+            if released[home].is_answer or self.is_other_edition:
                 continue
             if not copies:
                 yield f"Put back the cell `{name}`."
             elif any(copy.is_own or copy.cell.tags != released[home].tags for copy in copies):
                 yield f"Restored the cell `{name}`, which had been changed."
         order = [self._copies(home)[0] for home in marked if self._copies(home)]
-        if order != sorted(order):
+        if order != sorted(order) and not self.is_other_edition:
             yield "Put the cells back in order."
 
 

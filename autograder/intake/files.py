@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from autograder.intake.scripts import script_cells
 from autograder.limits import Limits
 from autograder.result import Status
-from lmcourse.student.notebook_file import Cell, cells_of, parse_notebook
+from lmcourse.student.notebook_file import Cell, cells_of, parse_notebook, stated_edition
 from lmcourse.text_files import EmptyFileError, decode_text
 
 TIMESTAMP_FILE = "timestamp.txt"
@@ -38,6 +38,7 @@ class Candidate:
     cells: list[Cell]
     repairs: list[str]
     is_script: bool = False
+    edition: str = ""
 
 
 @dataclass
@@ -47,12 +48,17 @@ class Contents:
     others: dict[str, bytes] = field(default_factory=dict)  # which an answer may import or read
 
 
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is hidden, or one that a system leaves behind."""
+    return _CLUTTER.match(name) is not None
+
+
 def list_files(folder: Path) -> list[Path]:
     """Links are left out: one could lead to the solutions."""
     found: list[Path] = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not _CLUTTER.match(name))
-        paths = (Path(parent, name) for name in sorted(names) if not _CLUTTER.match(name))
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        paths = (Path(parent, name) for name in sorted(names) if not is_clutter(name))
         found += [path for path in paths if not path.is_symlink() and path.is_file()]
         if len(found) > MAX_FILES:
             break
@@ -142,7 +148,7 @@ def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     def is_plain(name: str) -> bool:
         # The clutter pattern also catches "..".
         parts = re.split(r"[/\\]", name)
-        return all(part and ":" not in part and not _CLUTTER.match(part) for part in parts)
+        return all(part and ":" not in part and not is_clutter(part) for part in parts)
 
     members = [member for member in archive.infolist()[:MAX_FILES] if is_plain(member.filename)]
     return sorted(members, key=lambda member: member.file_size)
@@ -182,7 +188,7 @@ def _notebook(name: str, text: str, repairs: list[str]) -> Candidate:
         case {"metadata": {"kernelspec": {"name": kernel}}} if kernel != "python3":
             repairs = [*repairs, "Used the course's Python in place of the notebook's kernel."]
     _counted(notebook["cells"], name)
-    return Candidate(name, cells_of(notebook), repairs)
+    return Candidate(name, cells_of(notebook), repairs, edition=stated_edition(notebook))
 
 
 def _counted(cells: list[Cell], name: str) -> list[Cell]:

@@ -25,6 +25,8 @@ def place_cells(cells: Sequence[Cell], assignment: Assignment) -> list[Placed]:
         if same_text and home not in same_text and not _is_answer(home, assignment):
             home = next((index for index in same_text if index > after), same_text[0])
         is_own = home not in same_text and bool(cell.source.strip())
+        if cell.kind != "code" and cell.is_as_released and not _is_answer(home, assignment):
+            is_own = False  # prose of another edition
         if is_own and cell.kind != "code" and not _is_answer(home, assignment):
             cell, home = _added_prose(cell, home, assignment)
             is_own = bool(cell.source.strip())

@@ -44,6 +44,21 @@ MISTAKES = {
     "two_level_log_probs": [("class_logits.log_softmax(dim=0)", "class_logits")],
     "gru_cell": [("z * h + (1 - z) *", "(1 - z) * h + z *"), ("r, z =", "z, r =")],
 }
+# A right but roundabout answer, which two simulated students have in common.
+SHARED = {
+    "prune": """def prune(counts, min_count):
+    pairs = []
+    for context in list(counts.keys()):
+        for word in list(counts[context].keys()):
+            pairs.append([context, word, counts[context][word]])
+    result = dict()
+    for i in range(0, len(pairs)):
+        if not pairs[i][2] < min_count:
+            if pairs[i][0] not in result.keys():
+                result[pairs[i][0]] = Counter()
+            result[pairs[i][0]][pairs[i][1]] = pairs[i][2]
+    return result"""
+}
 _WRITTEN = [
     "The zero comes from sparse data: a trigram such as *keys are missing* never occurred, and "
     "more text would cure that. The second comes from truncation: both histories become *the "

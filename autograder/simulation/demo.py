@@ -2,12 +2,19 @@
 
 import shlex
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from random import Random
 
-from autograder.course import init_course
+from autograder.creation import init_course
+from autograder.deadlines import change_deadline
+from autograder.folders import Course
+from autograder.intake.files import TIMESTAMP_FILE
+from autograder.pages.class_report import write_report
+from autograder.pages.feedback import write_feedback
 from autograder.simulation.answers import (
     NAME,
+    SHARED,
     Notebook,
     filled_in,
     model_answers,
@@ -15,6 +22,7 @@ from autograder.simulation.answers import (
     simulated_answers,
 )
 from autograder.simulation.damage import DAMAGE, FILE, Files, as_saved
+from autograder.standings import load_standings
 
 PREFIX = "simulated-"
 _ORDINARY_STUDENTS = 18
@@ -31,6 +39,8 @@ def make_demo(root: Path) -> str:
         **dict(simulated_class(root, NAME, _ORDINARY_STUDENTS)),
         **{PREFIX + label: damage(solved) for label, damage in DAMAGE.items()},
         PREFIX + "all-right": as_saved(solved),
+        PREFIX + "late": as_saved(solved) | {TIMESTAMP_FILE: b"2026-09-03 08:00"},
+        **{PREFIX + twin: as_saved(filled_in(solved, SHARED)) for twin in ("twin-1", "twin-2")},
         PREFIX + "blank": as_saved(released),
         PREFIX + "other-notebook": {FILE: other.read_bytes()},
     }
@@ -39,15 +49,20 @@ def make_demo(root: Path) -> str:
     return f"Made a course with {len(students)} simulated students in {root}"
 
 
-def what_to_open(root: Path) -> str:
-    folder, example = shlex.quote(str(root)), Path("autograded", f"{PREFIX}syntax-error", NAME)
-    return (
-        "\nWhat to open:\n"
-        f"  The grades:     cd {folder} && lmgrade export\n"
-        f"  The notebooks:  lmgrade open {folder}\n"
-        "                  then Nbgrader > Formgrader > Manual Grading\n"
-        f"  One result:     {root / example / 'result.json'}"
-    )
+def finish_demo(course: Course) -> list[str]:
+    """Make the pages from the grades, and say what to open."""
+    change_deadline(course, NAME, datetime(2026, 9, 1, 23, 59), percent_per_day=10)
+    [standings], folder = load_standings(course, [NAME]), shlex.quote(str(course.root))
+    pages = write_feedback(standings, None)
+    most_told = max(pages, key=lambda page: page.read_bytes().count(b'class="mistake"'))
+    return [
+        "\nWhat to open:",
+        f"  The class report:    {write_report(standings)}",
+        f"  A feedback page:     {most_told}",
+        f"  The grades:          cd {folder} && lmgrade export",
+        f"  The notebooks:       lmgrade open {folder}",
+        "                       then Nbgrader > Formgrader > Manual Grading",
+    ]
 
 
 def course_notebooks(root: Path, name: str) -> tuple[Notebook, dict[str, str]]:

@@ -13,6 +13,7 @@ from lmcourse.exercises.suite import ContractError, Suite
 from lmcourse.exercises.tensors import CUT_OFF
 
 RANDOM_CASES = 4
+NOT_OWN = "not your own answer"
 _ADVICE = {
     "forbidden": "It earns no points that way. The functions of earlier exercises are allowed.",
     "stopped": "Look for a loop whose condition never changes, or work that grows without bound.",
@@ -83,7 +84,7 @@ def refusal_report(exercise: str, points: float, outcomes: Sequence[Outcome]) ->
     for failure in failures:
         if failure.kind == "forbidden":
             notes = [failure.summary, _ADVICE["forbidden"]]
-            return Report(exercise, "failed", "not your own answer", 0, points, notes=notes)
+            return Report(exercise, "failed", NOT_OWN, 0, points, notes=notes)
     if len(failures) < len(outcomes):
         return None
     if all(failure.kind == "blank" for failure in failures):

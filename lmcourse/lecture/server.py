@@ -28,6 +28,8 @@ def pages() -> list[dict[str, Any]]:
 
 def prepare(corpus: Path | None) -> None:
     """Check the text, and fill the caches, so that no page has to wait or fail in class."""
+    if not pages():
+        raise FileNotFoundError("A handout has no lecture pages. Use the full course for those.")
     os.environ[material.CORPUS_VARIABLE] = str(corpus.expanduser().absolute()) if corpus else ""
     widgets.guessing_game(material.models()["Unigram"], material.corpus().dev)
     material.merges()

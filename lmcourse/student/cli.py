@@ -17,14 +17,17 @@ def lab(
     browser: Browser = True,
 ) -> None:
     """Copy the notebooks to a work folder, never over your work, and open JupyterLab there."""
-    from lmcourse.student.lab import FIRST_NOTEBOOK, copy_notebooks, serve
+    from lmcourse.student.lab import FIRST_NOTEBOOK, serve
+    from lmcourse.student.work_folder import refresh
 
     folder = folder.expanduser().resolve()
     with plain_errors():
-        added = copy_notebooks(folder)
+        added, news = refresh(folder)
     typer.echo(f"Your notebooks are in {folder}")
     if added:
         typer.echo(f"Added: {', '.join(added)}")
+    for line in news:
+        typer.echo(line)
     serve(folder, FIRST_NOTEBOOK if FIRST_NOTEBOOK in added else None, port, browser)
 
 

@@ -51,5 +51,10 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(printable(f"Error: {error}"), err=True)
         raise typer.Exit(BAD_INPUT) from error
+
+
+def printable(text: str) -> str:
+    """Names come from students, and must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)

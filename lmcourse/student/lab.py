@@ -1,30 +1,10 @@
-"""A student's work folder, and JupyterLab on it."""
+"""JupyterLab on a work folder or a course folder."""
 
 import os
-import shutil
 from pathlib import Path
-
-from lmcourse.locations import NOTEBOOKS
 
 FIRST_NOTEBOOK = "00_start_here.ipynb"
 _SETTINGS = Path(__file__).with_name("lab_settings")
-
-
-def copy_notebooks(folder: Path) -> list[str]:
-    """Add the notebooks that the folder lacks, and return their names."""
-    if folder.exists() and not folder.is_dir():
-        raise NotADirectoryError(f"{folder} is a file. Name a folder to work in.")
-    folder.mkdir(parents=True, exist_ok=True)
-    added = []
-    for notebook in sorted(NOTEBOOKS.glob("*.ipynb")):
-        target = folder / notebook.name
-        if not os.path.lexists(target):
-            # A copy that is cut short must not pass for the student's work next time.
-            unfinished = folder / f".{notebook.name}.part"
-            shutil.copyfile(notebook, unfinished)
-            unfinished.replace(target)
-            added.append(notebook.name)
-    return added
 
 
 def serve(

@@ -1,5 +1,6 @@
 """Read a saved notebook as plain cells, however it was saved."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,7 @@ from lmcourse.text_files import MEGABYTE, read_text
 MAX_BYTES = 50 * MEGABYTE
 DEMO_TAG = "demo"
 TEXT_STUB = "YOUR ANSWER HERE"
+FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,24 @@ class Cell:
         return DEMO_TAG in self.tags and not self.is_answer
 
     @property
+    def is_as_released(self) -> bool:
+        """Whether it is the course's own, of any edition: its id is then made from its text."""
+        return self.id.partition("-")[0] == id_from_text(self.source)
+
+    @property
     def is_test(self) -> bool:
         return self.points is not None and not (self.is_answer or self.is_task)
 
 
-def read_cells(path: Path, max_bytes: int = MAX_BYTES) -> list[Cell]:
-    return cells_of(parse_notebook(read_text(path, max_bytes), path.name))
+def id_from_text(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()[:10]
+
+
+def read_notebook(path: Path) -> dict[str, Any]:
+    notebook = parse_notebook(read_text(path, MAX_BYTES), path.name)
+    if _field(_ours(notebook), "format", int) > FORMAT_VERSION:
+        raise ValueError(f"{path.name} was made by a newer lmcourse. Upgrade this one.")
+    return notebook
 
 
 def parse_notebook(text: str, name: str) -> dict[str, Any]:
@@ -55,6 +69,16 @@ def parse_notebook(text: str, name: str) -> dict[str, Any]:
 def cells_of(notebook: Mapping[str, Any]) -> list[Cell]:
     """Metadata that is missing or malformed counts as absent."""
     return [as_cell(cell) for cell in notebook["cells"] if isinstance(cell, dict)]
+
+
+def edition_of(cells: Sequence[Cell]) -> str:
+    """A fingerprint of a notebook's text. Each released notebook carries its own."""
+    return hashlib.sha256(json.dumps([cell.source for cell in cells]).encode()).hexdigest()[:12]
+
+
+def stated_edition(notebook: Mapping[str, Any]) -> str:
+    """The edition that a notebook began as, or nothing if its metadata does not say."""
+    return str(_field(_ours(notebook), "edition", str))
 
 
 def mentioned_exercises(cells: Sequence[Cell]) -> set[str]:
@@ -87,6 +111,10 @@ def joined_text(value: object) -> str:
     lines = value if isinstance(value, list) else [value]
     text = "".join(line for line in lines if isinstance(line, str))
     return re.sub(r"\r\n?", "\n", text).encode("utf-8", "replace").decode().replace("\x00", "")
+
+
+def _ours(notebook: Mapping[str, Any]) -> Any:
+    return _field(_field(notebook, "metadata", dict), "lmcourse", dict)
 
 
 def _field(mapping: Mapping[str, Any], key: str, kind: type) -> Any:

@@ -13,7 +13,13 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from lmcourse.exercises.registry import chapters, contracts_of
 from lmcourse.locations import NOTEBOOKS
-from lmcourse.student.notebook_file import TEXT_STUB, Cell, mentioned_exercises, read_cells
+from lmcourse.student.notebook_file import (
+    TEXT_STUB,
+    Cell,
+    cells_of,
+    mentioned_exercises,
+    read_notebook,
+)
 
 CELL_SECONDS = 30
 
@@ -45,9 +51,10 @@ class Summary:
 
 
 def check_file(path: Path) -> Summary:
-    cells = read_cells(path)
+    cells = cells_of(read_notebook(path))
     chapter = _chapter_of(cells, path.name)
-    original = read_cells(NOTEBOOKS / f"{chapter}.ipynb")
+    released = NOTEBOOKS / f"{chapter}.ipynb"  # which a handout of other chapters lacks
+    original = cells_of(read_notebook(released)) if released.exists() else cells
     exercises = [contract.id for contract in contracts_of(chapter)]
     # The notebook's own test cells may have been edited or deleted, so ours run in their place.
     skipped = {cell.source for cell in original if cell.is_demo or cell.is_test}

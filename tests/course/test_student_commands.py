@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 
@@ -7,9 +6,8 @@ import nbformat
 import pytest
 
 from lmcourse.student import saved_check
-from lmcourse.student.lab import copy_notebooks
-from tests.support.commands import ROOT, run
-from tests.support.notebooks import NAMES, cell_named, solved, student_notebook
+from tests.support.commands import run
+from tests.support.notebooks import cell_named, solved, student_notebook
 
 NAME = "03_markov_ngrams"
 
@@ -17,14 +15,6 @@ NAME = "03_markov_ngrams"
 def saved(tmp_path, notebook, name="mine (1).ipynb", encoding="utf-8"):
     (tmp_path / name).write_text(json.dumps(notebook, ensure_ascii=False), encoding)
     return tmp_path / name
-
-
-def test_lab_never_copies_over_a_students_work(tmp_path):
-    assert copy_notebooks(tmp_path) == [f"{name}.ipynb" for name in NAMES]
-    (tmp_path / f"{NAME}.ipynb").write_text("my answers")
-    (tmp_path / f"{NAMES[0]}.ipynb").unlink()
-    assert copy_notebooks(tmp_path) == [f"{NAMES[0]}.ipynb"]
-    assert (tmp_path / f"{NAME}.ipynb").read_text() == "my answers"
 
 
 def test_check_passes_a_solved_notebook_however_it_was_saved(tmp_path):
@@ -65,15 +55,6 @@ def test_check_says_what_is_wrong_with_a_file(tmp_path, content, cause):
     (tmp_path / "x.ipynb").write_text(content)
     error = run("lmcourse", "check", tmp_path / "x.ipynb", code=2).stderr
     assert cause in error and "Traceback" not in error
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_student_needs_neither_the_autograder_nor_the_masters(name, tmp_path):
-    handout = tmp_path / "handout"
-    for folder in ("lmcourse", "notebooks", "data"):
-        shutil.copytree(ROOT / folder, handout / folder, ignore=shutil.ignore_patterns("source"))
-    (handout / "autograder.py").write_text("raise ImportError('students do not have it')")
-    run("lmcourse", "check", saved(tmp_path, solved(name)), PYTHONPATH=str(handout))
 
 
 def test_importing_lmcourse_loads_nothing_heavy_and_reads_no_data():

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -94,7 +96,7 @@ def test_the_demo_grades_its_simulated_class_fairly(tmp_path):
     outcome = {name: row["auto_score"] or row["status"] for name, row in rows.items()}
     assert {name: value for name, value in outcome.items() if not name.isdigit()} == {
         **dict.fromkeys(["all-right", "duplicated-cell", "no-metadata", "renamed-utf16"], "28"),
-        **dict.fromkeys(["stray-experiments", "html-in-prose"], "28"),
+        **dict.fromkeys(["stray-experiments", "html-in-prose", "late", "twin-1", "twin-2"], "28"),
         **dict.fromkeys(["syntax-error", "kills-python", "calls-the-reference"], "24"),
         "blank": "0",
         "cut-off": "unreadable",
@@ -105,8 +107,15 @@ def test_the_demo_grades_its_simulated_class_fairly(tmp_path):
     with gradebook(course) as book:
         in_gradebook = {s.student_id: s.score for s in book.assignment_submissions(NAME)}
     assert in_gradebook == pytest.approx(
-        {row["student"]: float(row["score"]) for row in rows.values() if row["score"]}
+        {row["student"]: float(row["auto_score"]) for row in rows.values() if row["score"]}
     )
+    assert rows["late"]["score"] == "21.8"  # two days, each at 10% of 31
+    report, feedback = (Path(page).read_text("utf-8") for page in re.findall(r" (/.*html)", said))
+    assert "The likely mistake" in feedback
+    assert re.findall(r"<div>(simulated-.*?)</div>", report) == [
+        "simulated-twin-1",
+        "simulated-twin-2",
+    ]
     (tmp_path / "notes.txt").touch()
     assert "is not empty" in run("lmgrade", "demo", tmp_path, code=2).stderr
 

@@ -73,6 +73,9 @@ def test_the_marker_sees_the_work_as_text_and_marks_it(course, tmp_path):
         assert body.locator("script, iframe, [onmouseover], a[href^=javascript]").count() == 0
         assert page.evaluate("window.ran") is None
 
+        expect(body.locator("blockquote").filter(has_text="For the marker")).to_contain_text(
+            "Rubric"
+        )
         expect(page.locator("#prune-hidden")).to_have_attribute("placeholder", "0")
         page.locator(f"#{WRITTEN}").fill("2.5")
         with page.expect_response(lambda response: response.request.method == "PUT"):

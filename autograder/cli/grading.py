@@ -1,0 +1,53 @@
+"""Subcommands that grade, and that open the formgrader."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from autograder.cli.shared import Folder, Jobs, Name, course_at, say, use_one_thread
+from lmcourse.student.commands import Browser, Port, plain_errors
+
+Engine = Annotated[
+    Literal["fork", "spawn"] | None,
+    typer.Option(help="How students' code is started. By default, fork on Linux."),
+]
+
+
+def grade(
+    name: Name = None,
+    jobs: Jobs = None,
+    force: Annotated[bool, typer.Option("--force", help="Also grade what is unchanged.")] = False,
+    engine: Engine = None,
+) -> None:
+    """Grade what lies in submitted/STUDENT/NAME/ and has changed."""
+    _grade(name, jobs=jobs, force=force, engine=engine)
+
+
+def regrade(
+    name: Name = None,
+    jobs: Jobs = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, but save nothing.")] = False,
+    engine: Engine = None,
+) -> None:
+    """Grade everything again, and show whose score moves. Your marks and comments stay."""
+    _grade(name, jobs=jobs, force=True, engine=engine, dry_run=dry_run)
+
+
+def open_(folder: Folder = Path(), port: Port = None, browser: Browser = True) -> None:
+    """Open JupyterLab on a course folder. The formgrader is in its Nbgrader menu."""
+    from autograder.course import course_root
+    from lmcourse.student.lab import serve
+
+    with plain_errors():
+        root = course_root(folder.expanduser())
+    serve(root, None, port, browser, student=False)
+
+
+def _grade(name: str | None, **options: Any) -> None:
+    use_one_thread()
+    from autograder.batch import Options, grade_course
+
+    with plain_errors():
+        is_sound = grade_course(course_at(), name, Options(**options), say)
+    raise typer.Exit(0 if is_sound else 1)

@@ -1,0 +1,93 @@
+"""Subcommands that make a course, and what is sent out from it."""
+
+from typing import Annotated
+
+import typer
+
+from autograder.cli.shared import (
+    Folder,
+    Jobs,
+    OneName,
+    Output,
+    course_at,
+    say,
+    say_all,
+    use_one_thread,
+)
+from lmcourse.student.commands import plain_errors
+
+
+def build(
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; fail on a difference.")
+    ] = False,
+) -> None:
+    """Make the student notebooks from the masters."""
+    from autograder import masters
+
+    with plain_errors():
+        stale = masters.build(write=not check)
+    if stale and check:
+        say(f"Out of date: {', '.join(stale)}. Run `lmgrade build`.", err=True)
+        raise typer.Exit(1)
+    say(f"Built {', '.join(stale)}" if stale else "The student notebooks are up to date.")
+
+
+def init(
+    folder: Folder,
+    update: Annotated[
+        bool, typer.Option("--update", help="Take newer editions. Yours go to superseded/.")
+    ] = False,
+) -> None:
+    """Make an nbgrader course in a folder. Files that are already there are left alone."""
+    from autograder.creation import init_course
+
+    root = folder.expanduser().resolve()
+    with plain_errors():
+        added, newer = init_course(root, update)
+    say(f"Added {', '.join(added)}." if added else "The course has every notebook already.")
+    if newer and update:
+        say(f"Updated {', '.join(newer)}. What you had is in {root / 'superseded' / 'source'}")
+    elif newer:
+        say(f"There are other editions of {', '.join(newer)}. To take them, add --update.")
+    say(f"Next, in {root}: `lmgrade handout 00-03`, and later `lmgrade import NAME DOWNLOAD`.")
+
+
+def handout(
+    chapters: Annotated[
+        list[str] | None, typer.Argument(help="Such as 00-03, or 04 07. By default, all.")
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Make the zip that students get: notebooks, and all that is needed to run them."""
+    from autograder.shipping.handout import make_handout
+
+    with plain_errors():
+        course = course_at()
+        names = course.names_like(chapters or []) or list(filter(course.is_ours, course.names))
+        path = make_handout(course, names, output)
+    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB), with {', '.join(names)}.")
+    say("Students unpack it and run `python3 start.py`.")
+
+
+def gradescope(name: OneName, output: Output = None) -> None:
+    """Make an assignment's autograder zip for Gradescope."""
+    from autograder.shipping.gradescope import make_gradescope_zip
+
+    with plain_errors():
+        course = course_at()
+        path = make_gradescope_zip(course, course.name_like(name), output)
+    say(f"Wrote {path}. It holds the solutions and your seed: give it to Gradescope alone.")
+
+
+def demo(folder: Folder, jobs: Jobs = None) -> None:
+    """Make a course with a simulated class, grade it, and say what to open."""
+    use_one_thread()
+    from autograder.batch import Options, grade_course
+    from autograder.simulation.demo import finish_demo, make_demo
+
+    root = folder.expanduser().resolve()
+    with plain_errors():
+        say(make_demo(root))
+        grade_course(course_at(root), None, Options(jobs), say)
+        say_all(finish_demo(course_at(root)))

@@ -1,0 +1,1 @@
+"""Files of Canvas, Moodle, Blackboard and Brightspace: downloads, rosters, grade sheets."""

@@ -1,0 +1,164 @@
+"""Read from the names in a download which LMS made it, and who uploaded each file when."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Literal
+
+from autograder.lms.downloads import Entry
+from autograder.people import Identity
+
+System = Literal["canvas", "moodle", "blackboard", "brightspace", "folders"]
+
+# In the order in which they are tried. The prefix is what a file that goes back must start with.
+_PATTERNS: dict[System, re.Pattern[str]] = {
+    "moodle": re.compile(
+        r"(?P<prefix>(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_))(?P<file>.+)"
+    ),
+    "blackboard": re.compile(
+        r"(?P<prefix>(?P<id>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
+    ),
+    "brightspace": re.compile(
+        r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>[^/]+?) - "
+        r"(?P<time>(?:(?! - )[^/])*?\d{4}[^/]*?)(?: - |/))(?P<file>.+)"
+    ),
+    "canvas": re.compile(
+        r"(?P<prefix>(?:(?P<first>LATE_)?anon_(?P<anon>[^\W_]+)"
+        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))_(?P<serial>\d+)_)(?P<file>[^/]+)"
+    ),
+}
+_MAX_WRAPPERS = 3
+_WORK = (".ipynb", ".zip", ".py")
+
+
+@dataclass(frozen=True)
+class Upload:
+    entry: Entry
+    who: Identity
+    file: str  # its name without the LMS's part. Empty for Blackboard's receipt
+    prefix: str = ""
+    time: str = ""
+    serial: int = 0  # Canvas's attachment id, which grows with time
+    late: bool = False
+    anonymous: bool = False
+
+
+@dataclass(frozen=True)
+class Recognised:
+    system: System
+    uploads: list[Upload]
+    strays: list[Entry]
+
+
+def recognise(
+    entries: Sequence[Entry],
+    name: str,
+    assignments: Collection[str],
+    is_login: Callable[[str], bool],
+    only: System | None = None,
+) -> Recognised:
+    for depth in range(_MAX_WRAPPERS):
+        paths = [(entry, entry.path.split("/", depth)[-1]) for entry in entries]
+        for system, pattern in _PATTERNS.items():
+            matches = [(entry, pattern.fullmatch(path)) for entry, path in paths]
+            uploads = [_upload(system, entry, match) for entry, match in matches if match]
+            strays = [entry for entry, match in matches if not match]
+            rivals = sum(entry.path.lower().endswith(_WORK) for entry in strays)
+            if uploads and (only == system or (only is None and 3 * len(uploads) >= rivals)):
+                if system == "blackboard":
+                    return _with_usernames(uploads, strays, is_login)
+                is_index = system == "brightspace"
+                strays = [e for e in strays if not (is_index and e.path.endswith("index.html"))]
+                return Recognised(system, uploads, strays)
+    if only not in (None, "folders"):
+        raise ValueError(f"No file is named as {only} names them. Try again without --lms.")
+    return _plain(entries, name, {assignment.casefold() for assignment in assignments})
+
+
+def _upload(system: System, entry: Entry, match: re.Match[str]) -> Upload:
+    parts = {group: text or "" for group, text in match.groupdict().items()}
+    kind = "participant" if system == "moodle" else "lms"
+    name, id = ("anon", parts["anon"]) if parts.get("anon") else (parts.get("name"), parts["id"])
+    time = parts.get("time", "")
+    if system == "blackboard":
+        time = f"{time[:10]} {time[11:].replace('-', ':')}"
+    # A colon cannot be in a file's name, so Brightspace writes 1159 PM.
+    time = re.sub(r"(?i)(\d{4}.* \d\d?)[_-]?(\d\d\s*(?:[AP]M)?)$", r"\1:\2", time)
+    return Upload(
+        entry,
+        Identity(name or "", ((kind, id),)),
+        parts["file"],
+        parts["prefix"] + "_" * (system == "blackboard"),
+        time,
+        int(parts.get("serial") or 0),
+        late=bool(parts.get("late") or parts.get("first")),
+        anonymous=bool(parts.get("anon")),
+    )
+
+
+def _with_usernames(
+    uploads: list[Upload], strays: list[Entry], is_login: Callable[[str], bool]
+) -> Recognised:
+    """Blackboard joins title and username with `_`, and either may hold more of them."""
+    names = dict(filter(None, (_on_receipt(upload) for upload in uploads if not upload.file)))
+    heads = {upload.who.keys[0][1] for upload in uploads}
+
+    def fit(title: str) -> tuple[int, int, int]:
+        logins = [head.removeprefix(title) for head in heads if head.startswith(title)]
+        return sum(login in names or is_login(login) for login in logins), len(logins), len(title)
+
+    titles = {head[: found.end()] for head in heads for found in re.finditer("_(?=.)", head)}
+    title, named = max(sorted(titles), key=fit, default=""), []
+    for upload in uploads:
+        if (head := upload.who.keys[0][1]).startswith(title):
+            login = head.removeprefix(title)
+            named.append(replace(upload, who=Identity(names.get(login, ""), (("login", login),))))
+        else:
+            strays = [*strays, upload.entry]
+    return Recognised("blackboard", named, strays)
+
+
+def _on_receipt(receipt: Upload) -> tuple[str, str] | None:
+    """The username and the name, from a first line such as `Name: Jane Doe (jdoe)`."""
+    try:
+        with receipt.entry.open() as file:
+            line = file.readline(300).decode(errors="replace")
+    except Exception:  # a damaged zip raises errors of many kinds, and a receipt is only a help
+        return None
+    found = re.search(r": *(.*?) *\(([^()]+)\)\s*$", line)
+    return (found[2], found[1]) if found else None
+
+
+def _plain(entries: Sequence[Entry], name: str, assignments: set[str]) -> Recognised:
+    """STUDENT/file, STUDENT/NAME/file, or a notebook that is named after its student."""
+    paths = {entry.path: entry.path.split("/") for entry in entries}
+    while _is_wrapped(list(paths.values()), assignments):
+        paths = {path: parts[1:] or parts for path, parts in paths.items()}
+    uploads, strays = [], []
+    for entry in entries:
+        label, *inside = paths[entry.path]
+        if not inside:
+            stem = re.sub(rf"(?i){re.escape(name)}|\(\d+\)$", "", PurePosixPath(label).stem)
+            label, inside = stem.strip(" _-.") * label.lower().endswith(_WORK), [label]
+        elif len(inside) > 1 and inside[0].casefold() in assignments:
+            label, inside = label * (inside[0].casefold() == name.casefold()), inside[1:]
+        if label:
+            uploads.append(Upload(entry, Identity(label), "/".join(inside)))
+        else:
+            strays.append(entry)
+    return Recognised("folders", uploads, strays)
+
+
+def _is_wrapped(paths: list[list[str]], assignments: set[str]) -> bool:
+    """Whether the one folder that holds the work is a class's, and not a student's."""
+    work = [parts for parts in paths if parts[-1].lower().endswith(_WORK[:2])]
+    if len({parts[0] for parts in work}) != 1 or min(map(len, work)) < 2:
+        return False
+    below = {PurePosixPath(parts[1]).stem.casefold() for parts in work}
+    own = {name for name in below if name.startswith(tuple(assignments))}
+    return len(below - own) > 1 or work[0][0].casefold() in {
+        "submitted",
+        "submissions",
+        *assignments,
+    }

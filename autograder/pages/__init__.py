@@ -1,0 +1,1 @@
+"""The pages that people read after grading: each student's feedback, and the class report."""

@@ -1,0 +1,1 @@
+"""The zips that leave the instructor's machine: the handout, and Gradescope's autograder."""

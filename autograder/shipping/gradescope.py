@@ -1,0 +1,38 @@
+"""`lmgrade gradescope`: an autograder zip that holds this grader, one assignment and the seed."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from autograder.course import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
+from autograder.engine.launchers import DEFAULT_ENGINE
+from autograder.folders import Course
+from autograder.shipping.project import project_files, write_zip
+
+# Gradescope gives 768 MB, and 10 minutes on half a processor. Past either, all points are lost.
+_CEILINGS = {"memory_megabytes": 250, "submission_seconds": 200, "file_megabytes": 50}
+_RELEASE_STEPS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
+_FIRST_WITH_TORCH = "09"
+
+
+def make_gradescope_zip(course: Course, name: str, output: Path | None) -> Path:
+    beside = course.brief(name, DEFAULT_ENGINE).files
+    files = project_files([name], with_grader=True)
+    sources = {**beside, f"{name}.ipynb": course.source(name).read_bytes()}
+    files |= {f"course/source/{name}/{file}": content for file, content in sources.items()}
+    files[f"course/{SEED_FILE}"] = read_seed(course.root).encode()
+    files[f"course/{CONFIG_FILE}"] = _config(course).encode()
+    for script in ("setup.sh", "run_autograder"):
+        text = Path(__file__).with_name(script).read_text("utf-8")
+        files[script] = text.replace(" --light", " --light" * (name < _FIRST_WITH_TORCH)).encode()
+    output = output or course.root / "gradescope" / f"{name}.zip"
+    write_zip(output, files)
+    return output
+
+
+def _config(course: Course) -> str:
+    """Not the course's own file, which may name local folders or hold a database's password."""
+    limits = asdict(course.limits)
+    limits |= {limit: min(limits[limit], ceiling) for limit, ceiling in _CEILINGS.items()}
+    sections = {"Limits": limits, **{step: dict(course.config[step]) for step in _RELEASE_STEPS}}
+    lines = [f"c.{section}.update({settings!r})\n" for section, settings in sections.items()]
+    return CONFIG_TEMPLATE.read_text("utf-8") + "".join(lines)

@@ -1,0 +1,72 @@
+"""What runs on Gradescope. Arguments: the course's folder, and then Gradescope's own folder."""
+
+import json
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from autograder.engine.launchers import DEFAULT_ENGINE, ONE_THREAD
+from lmcourse.student.commands import skip_slow_import
+
+
+def main(course_folder: Path, root: Path | None = None) -> None:
+    """With no folder of Gradescope's, only try the tests on the model solutions."""
+    from autograder.course import load_config
+    from autograder.folders import Course
+    from autograder.grading import Job, grade_submission
+    from autograder.judge import Judge
+
+    course = Course(load_config(course_folder))
+    brief = course.brief(course.names[0], DEFAULT_ENGINE)
+    # Students see the visible tests' output at once, so no answer may pass anything to the next.
+    judge = Judge(replace(brief, isolated=True))
+    try:
+        if judge.faults:
+            sys.exit("\n".join(map(str, judge.faults.values())))
+        if root:
+            result, _ = grade_submission(Job("student", root / "submission", root, ""), judge)
+            (root / "results").mkdir(exist_ok=True)
+            results = json.dumps(_results(result, brief.assignment), indent=1)
+            (root / "results" / "results.json").write_text(results, "utf-8")
+    finally:
+        judge.close()
+
+
+def _results(result: Any, assignment: Any) -> dict[str, Any]:
+    from autograder.outline import outline
+    from autograder.result import Status
+
+    if result.status == Status.COURSE_FAULT:
+        sys.exit(result.cause)  # with no results, Gradescope reports a failure to the instructor
+    if result.status != Status.GRADED:
+        problem = result.cause.split(" Ask ")[0]
+        said = f"Nothing could be graded. {problem} Hand in {assignment.name}.ipynb again."
+        return {"score": 0, "output": said, "output_format": "text", "tests": []}
+    titles = {cell: part.title for part in outline(assignment) for cell in part.cells}
+    tests = []
+    for mark in (mark for mark in result.marks if mark.report):
+        home = assignment.home_by_mark[mark.cell]
+        is_hidden = (
+            assignment.cells[home].source.strip() != assignment.released[home].source.strip()
+        )
+        tests.append(
+            {
+                "name": f"{titles[mark.cell]} ({mark.cell})",
+                "score": mark.points,
+                "max_score": mark.max_points,
+                "status": "passed" if mark.state == "passed" else "failed",
+                "visibility": "after_published" if is_hidden else "visible",
+                "output": mark.feedback,
+                "output_format": "text",
+            }
+        )
+    said = "\n".join(["Written answers are marked by a person.", *result.repairs])
+    return {"output": said, "output_format": "text", "stdout_visibility": "hidden", "tests": tests}
+
+
+if __name__ == "__main__":
+    os.environ.update(ONE_THREAD)
+    skip_slow_import()
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,49 @@
+import inspect
+import itertools
+import random
+
+from autograder.pages import likeness
+from autograder.pages.likeness import Group, alike, code_shape, prose_shape, reference_source
+from tests.support.notebooks import EXERCISES, GRADED, cell_named, master, second_solution
+
+
+def test_no_independent_solution_is_taken_for_a_copy_of_ours():
+    long_enough = 0
+    for name in GRADED:
+        ours = [cell_named(master(EXERCISES[name]), name).source, reference_source(name)]
+        theirs = code_shape(inspect.getsource(second_solution(name)))
+        long_enough += bool(theirs)
+        assert alike({"solver": theirs}, dict(enumerate(map(code_shape, ours), start=1))) == [], (
+            name
+        )
+    assert long_enough > len(GRADED) / 3
+
+
+def test_a_copy_of_the_reference_is_found_under_other_names_and_comments():
+    source = reference_source("learn_merges")
+    disguised = source.replace("merges", "rules").replace("):\n", "):  # my own idea\n")
+    groups = alike({"a": code_shape(disguised)}, {"the reference": code_shape(source)})
+    assert disguised != source and groups == [Group(["a"], "the reference")]
+
+
+def test_short_answers_are_never_flagged():
+    code = code_shape("def mean(values):\n    return sum(values) / len(values)")
+    assert alike({"a": code, "b": code}, {"ours": code}) == []
+    assert not prose_shape("Because the data is sparse.") and not code_shape("def f(:")
+
+
+def test_the_shortcut_finds_what_comparing_every_pair_finds():
+    rng = random.Random(0)
+    bases = [rng.sample(range(300), 50) for _ in range(30)]
+    shapes = {
+        str(n): frozenset(rng.sample(rng.choice(bases), rng.randint(40, 48))) for n in range(90)
+    }
+    in_a_pair = {
+        student
+        for pair in itertools.combinations(shapes, 2)
+        if len(shapes[pair[0]] & shapes[pair[1]]) / len(shapes[pair[0]] | shapes[pair[1]])
+        >= likeness.NEARLY_THE_SAME
+        for student in pair
+    }
+    assert 20 < len(in_a_pair) < 90
+    assert {student for group in alike(shapes, {}) for student in group.students} == in_a_pair

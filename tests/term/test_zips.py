@@ -1,0 +1,156 @@
+"""The handout and Gradescope's zip. With --full they are installed as their users install them."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from autograder.simulation.damage import FILE, as_saved
+from autograder.simulation.demo import hand_in
+from tests.support import notebooks
+from tests.support.browser import serving
+from tests.support.commands import ROOT, run, unactivated
+from tests.support.grading import NAME, cell, doing, editing_source, model, solved
+from tests.support.notebooks import NAMES
+
+
+def unpack(archive, folder):
+    with zipfile.ZipFile(archive) as opened:
+        for entry in opened.infolist():
+            os.chmod(opened.extract(entry, folder), entry.external_attr >> 16)
+    return folder
+
+
+def as_student(handout, *arguments, **environment):
+    """With this environment's libraries, but the handout's package and no grader."""
+    (handout / "autograder.py").write_text("raise ImportError('students do not have it')")
+    return run("lmcourse", *arguments, PYTHONPATH=str(handout), **environment)
+
+
+def test_the_handout_holds_no_secret(lmgrade, course):
+    with editing_source(course) as source:
+        source["cells"][0]["source"] += "\nHand in by Friday."
+        cell(source, "prune-hidden")["outputs"] = [
+            {"output_type": "stream", "text": "a secret output"}
+        ]
+    lmgrade("handout")
+    with zipfile.ZipFile(course / "handouts" / "lmcourse-00-12.zip") as archive:
+        names = archive.namelist()
+        text = b"\n".join(archive.read(name) for name in names if ".npz" not in name).decode()
+    assert [Path(name).stem for name in names if name.endswith(".ipynb")] == NAMES
+    assert not [name for name in names if re.search("autograder|source|tests|seed|git", name)]
+    assert not re.search(
+        r"BEGIN (SOLUTION|HIDDEN)|Rubric|a fixed seed|secret output|from autograder", text
+    )
+    assert "Hand in by Friday." in text and sum(".npz" in name for name in names) == 8
+    for private in (ROOT / "autograder" / "private").glob("ch*.py"):
+        unshipped = re.search(r"reference=(\w+)", private.read_text("utf-8"))[1]
+        assert not re.search(rf"(?m)^def {unshipped}\(", text), private
+
+
+def test_a_handout_checks_its_own_and_earlier_notebooks(lmgrade, tmp_path, pytestconfig):
+    lmgrade("handout", "04,12", "-o", tmp_path / "h.zip")
+    handout = unpack(tmp_path / "h.zip", tmp_path / "é x") / "lmcourse-04+12"
+    for name in NAMES if pytestconfig.getoption("--full") else [NAMES[1], NAMES[4], NAMES[12]]:
+        (tmp_path / "mine.ipynb").write_text(json.dumps(notebooks.solved(name)))
+        assert "Unanswered" not in as_student(handout, "check", tmp_path / "mine.ipynb").stdout
+    assert "no lecture pages" in as_student(handout, "lecture", code=2).stderr
+    assert "no command" in run("python", handout / "start.py", "lmgrade", code=1).stderr
+
+
+@pytest.mark.full
+def test_a_handout_starts_with_one_command_and_a_later_one_spares_the_answers(
+    lmgrade, course, tmp_path
+):
+    lmgrade("handout", "00-03"), lmgrade("handout", "03-04")
+    folder, work = tmp_path / "mes cours d'été", tmp_path / "work"
+    for title in ("lmcourse-00-03", "lmcourse-03-04"):
+        unpack(course / "handouts" / f"{title}.zip", folder)
+        start = [sys.executable, folder / title / "start.py"]
+        with serving([*start, "lmcourse", "lab", work], tmp_path / "home"):
+            if title == "lmcourse-00-03":
+                (work / FILE).write_bytes(answers := as_saved(solved())[FILE])
+        assert "7 of 7" in run("python", *start[1:], "lmcourse", "check", work / FILE).stdout
+    assert sorted(path.stem for path in work.glob("*.ipynb")) == NAMES[:5]
+    assert (work / FILE).read_bytes() == answers
+    assert [path.parent.name for path in folder.glob("*/.venv")] == ["lmcourse-00-03"]
+    assert not list(folder.glob("*/.venv/lib/*/site-packages/torch"))
+
+
+def lay_out(lmgrade, name, root):
+    lmgrade("gradescope", name, "-o", root.with_suffix(".zip"))
+    unpack(root.with_suffix(".zip"), root / "source")
+    shutil.copy(root / "source" / "run_autograder", root)
+    return root
+
+
+def run_autograder(root, files):
+    """The results, and the most memory that its processes held together, in MB."""
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    (root / "submission").mkdir()
+    for name, content in files.items():
+        (root / "submission" / name).write_bytes(content)
+    process, peak = psutil.Popen([root / "run_autograder"], cwd=root, env=unactivated()), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_full_info().pss for each in family) / 1e6)
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return json.loads((root / "results" / "results.json").read_text("utf-8")), peak
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+def test_gradescope_gives_the_same_scores(lmgrade, course, tmp_path, pytestconfig):
+    root = lay_out(lmgrade, "03", tmp_path / "autograder")
+    if pytestconfig.getoption("--full"):
+        subprocess.run(["bash", root / "source" / "setup.sh"], env=unactivated(), check=True)
+    else:
+        (root / "source" / ".venv").symlink_to(sys.prefix)
+    files = as_saved(
+        solved(
+            truncate=doing(
+                "truncate", "import math", "math.seen = [*getattr(math, 'seen', []), history]"
+            ),
+            count_ngrams="def count_ngrams(*_):\n    import math\n    print('seen', getattr(math, 'seen', 0))",
+            ngram_prob=doing("ngram_prob", "hoard = [bytearray(b'x' * 10**7) for _ in range(300)]"),
+            prune=model("prune").replace(">= min_count", "> min_count"),
+        ),
+        "mine.ipynb",
+    )
+    results, megabytes = run_autograder(root, files)
+    hand_in(course, "a", NAME, files)
+    lmgrade("grade")
+    marks = json.loads((course / "autograded" / "a" / NAME / "result.json").read_bytes())["marks"]
+    tests = {re.search(r"\((.*)\)$", test["name"])[1]: test for test in results["tests"]}
+    assert {name: (test["score"], test["max_score"]) for name, test in tests.items()} == {
+        mark["cell"]: (mark["points"], mark["max_points"]) for mark in marks if mark["report"]
+    }
+    assert (
+        len(tests) == 14
+        and 0 < tests["prune-hidden"]["score"] + tests["prune-visible"]["score"] < 4
+    )
+    for name, test in tests.items():
+        assert test["visibility"] == ("visible" if name.endswith("visible") else "after_published")
+    assert "seen 0" in tests["count_ngrams-visible"]["output"]  # and so no hidden input
+    assert megabytes < 768
+    assert "is cut off" in run_autograder(root, {FILE: b"{"})[0]["output"]
+
+
+@pytest.mark.full
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+def test_gradescope_installs_torch_and_stays_within_its_memory(lmgrade, tmp_path):
+    root = lay_out(lmgrade, "12", tmp_path / "autograder")
+    subprocess.run(["bash", root / "source" / "setup.sh"], env=unactivated(), check=True)
+    notebook = json.loads(json.dumps(notebooks.solved(NAMES[12])))
+    results, megabytes = run_autograder(root, as_saved(notebook))
+    assert {test["status"] for test in results["tests"]} == {"passed"} and megabytes < 768
