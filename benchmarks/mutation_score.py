@@ -3,7 +3,8 @@
 Run: OMP_NUM_THREADS=1 python benchmarks/mutation_score.py [chapters or exercises] [--seeds N]
 
 A mutant is caught if it loses hidden points under every seed. One that is not must be listed in
-equivalent_mutants.toml, or it is printed. The exit status is 1 if under 98% of the rest are caught.
+equivalent_mutants/, with its two lines as printed here and a reason. Those are model-judged.
+The exit status is 1 if under 98% of the rest are caught.
 """
 
 import argparse
@@ -27,15 +28,20 @@ from lmcourse.exercises.watchdog import CallLimits, Watchdog
 from tests.support import notebooks
 
 TARGET = 0.98
-EQUIVALENTS = Path(__file__).with_name("equivalent_mutants.toml")
+EQUIVALENTS = Path(__file__).with_name("equivalent_mutants")
 COLUMNS = ("mutants", "caught", "only raised", "only hung", "equivalent", "survived")
 
 Verdict = Literal["wrong", "only raised", "only hung", "survived"]
 
 
+def listed_entries() -> dict[str, list[dict[str, str]]]:
+    chapters = (tomllib.loads(path.read_text("utf-8")) for path in EQUIVALENTS.glob("*.toml"))
+    return {exercise: entries for chapter in chapters for exercise, entries in chapter.items()}
+
+
 def equivalents() -> dict[str, set[tuple[str, str]]]:
     """For each exercise, the listed mutants as a line before and after."""
-    listed = tomllib.loads(EQUIVALENTS.read_text("utf-8"))
+    listed = listed_entries()
     return {name: {(e["before"], e["after"]) for e in entries} for name, entries in listed.items()}
 
 

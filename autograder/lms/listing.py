@@ -137,7 +137,9 @@ def _moodle_roles(
         later = (at for at in filled if at > maximum)
         timed = (at for at in later if any(re.search(r"\d|^-?$", cell) for cell in columns[at]))
         roles |= dict.fromkeys(list(timed)[:1], "time")
-    return roles
+    # In German the first heading is ID, as in many a roster whose ids look like abc123.
+    is_sure = filled[0] not in known or ("time" in roles.values() and len(filled) > 7)
+    return roles if is_sure else {}
 
 
 def _is_email(text: str) -> bool:

@@ -1,7 +1,5 @@
 """The mutator and its judge. The full run is benchmarks/mutation_score.py."""
 
-import tomllib
-
 import pytest
 
 from benchmarks import mutation_score
@@ -106,7 +104,7 @@ def test_pseudo_log_likelihood_must_show_the_pieces_that_it_does_not_hide():
 
 
 def test_each_listed_equivalent_is_a_mutant_and_has_a_reason():
-    for exercise, entries in tomllib.loads(mutation_score.EQUIVALENTS.read_text("utf-8")).items():
+    for exercise, entries in mutation_score.listed_entries().items():
         changes = {(mutant.before, mutant.after) for mutant in mutation_score.mutants_of(exercise)}
         for entry in entries:
             assert (entry["before"], entry["after"]) in changes and entry["reason"], entry

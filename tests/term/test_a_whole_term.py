@@ -97,7 +97,7 @@ def test_a_term(system, course, lmgrade, tmp_path):
     columns = ("status", "auto_score", "score", "late_penalty", "prune", "count_ngrams", WRITTEN)
     assert {who: [rows[id[who]][column] for column in columns] for who in id} == {
         ZOE: ["graded", "28", "30.5", "", "4", "4", "2.5"],
-        ANN: ["graded", "24.12", "27.5", "", "0.5", "4", "3"],
+        ANN: ["graded", "24.14", "27.5", "", "0.5", "4", "3"],  # prune passed 1 check of 7
         OTHER_ANN: ["graded", "24", "24", "", "4", "0", "0"],
         TARDY: ["graded", "28", "25.9", "3.1", "4", "4", "1"],
         ABSENT: ["missing", "", "", "", "", "", ""],

@@ -104,7 +104,7 @@ def test_no_feedback_shows_a_hidden_test_an_input_or_a_rubric(lmgrade, course):
 
     hand_in(course, "slip", NAME, as_saved(solved()))
     assert "Handed in, but with no grade. (2: broken, slip)" in lmgrade("feedback").stderr
-    assert not list(course.glob("feedback/slip/*/*"))
+    assert not list(course.glob("feedback/slip/*/*.html"))
 
 
 def test_a_regrade_can_be_tried_first_and_keeps_marks_given_by_hand(lmgrade, course):

@@ -42,7 +42,9 @@ SAVED = {
     "tabs in utf-16": "Name\tUsername\tStudent ID\r\nMüller, Zoë\tzm\t007\r\nAl Bo\tabo\t12".encode(
         "utf-16"
     ),
-    "semicolons": "sep=;\nNAME; USERNAME; STUDENT_ID;;\nMüller, Zoë; zm; 007;;\nAl Bo;abo;12;;\n;;;;\n".encode(),
+    "semicolons": (
+        "sep=;\nNAME; USERNAME; STUDENT_ID;;\nMüller, Zoë; zm; 007;;\nAl Bo;abo;12;;\n;;;;\n"
+    ).encode(),
     "title and blank rows": (
         "NLP 1, autumn\nName: Dr X\n\n"
         + CLEAN.replace("\n", "\n,,\n")

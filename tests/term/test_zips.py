@@ -118,10 +118,8 @@ def test_gradescope_gives_the_same_scores(lmgrade, course, tmp_path, pytestconfi
         (root / "source" / ".venv").symlink_to(sys.prefix)
     files = as_saved(
         solved(
-            truncate=doing(
-                "truncate", "import math", "math.seen = [*getattr(math, 'seen', []), history]"
-            ),
-            count_ngrams="def count_ngrams(*_):\n    import math\n    print('seen', getattr(math, 'seen', 0))",
+            truncate=doing("truncate", "math.seen = [*getattr(math, 'seen', []), history]"),
+            count_ngrams="def count_ngrams(*_):\n    print('seen', getattr(math, 'seen', 0))",
             ngram_prob=doing("ngram_prob", "hoard = [bytearray(b'x' * 10**7) for _ in range(300)]"),
             prune=model("prune").replace(">= min_count", "> min_count"),
         ),
