@@ -54,8 +54,8 @@ print(corpus.train[12020])
 # %% [markdown]
 r"""
 A sentence is a list of lower-case words and punctuation marks. The speeches are divided in three.
-Models learn from `corpus.train`. We try them out on `corpus.dev`, which they have not seen, and we
-keep `corpus.test` for final scores.
+Models learn from `corpus.train`. We try them out on `corpus.dev`, short for "development", which they
+have not seen, and we keep `corpus.test` for final results.
 
 > **A note on the content.** These are political speeches by a dozen men from one country. They
 > argue for wars and policies that you may find wrong. In places, above all in the older addresses
@@ -145,8 +145,11 @@ assert len({speech.president for speech in corpus.speeches}) == 12
 r"""
 **Hidden tests.** `check` stands for a quarter of an exercise's points. The rest come from tests
 that run when your notebook is graded, on other inputs: edge cases, random ones and a few dozen real
-sentences. They ask for nothing that the task does not state. In any exercise, your function must leave its
-arguments unchanged. It may return a tuple for a list, or a `Counter` for a dictionary.
+sentences. They ask for nothing that the task does not state. You may return a tuple for a list, or a
+`Counter` for a dictionary.
+
+**One rule for every exercise.** Your function must leave its arguments unchanged: if you need to alter a
+list or a table, alter a copy. The tests check this everywhere, so the tasks do not repeat it.
 
 **Written questions.** Double-click the cell that says YOUR ANSWER HERE, type a few sentences in
 its place, and press Shift+Enter. A person marks these.
@@ -159,6 +162,23 @@ afterwards. One exercise in each notebook, marked ★, has no version in it at a
 
 **Your own cells.** Add as many as you like, for helpers, imports and experiments. The grader skips
 our demonstration cells, so an answer must not rely on anything that they define, such as `corpus`.
+
+### What is coming
+
+Each notebook takes two hours or a little more, without its optional parts, and each builds on the
+last. To start, you need only Python and basic probability. Three more tools come in along the way.
+
+| Notebooks | What you build | What is new |
+|---|---|---|
+| 01 to 04 | Models that count | Nothing: your answers use lists and dictionaries |
+| 05 and 06 | Ways to judge a model | **numpy**, the library for arrays of numbers |
+| 07 and 08 | Models that learn, up to a first neural network | A little **calculus**: derivatives. Also vectors and matrices |
+| 09 to 12 | Recurrent networks, word embeddings and Transformers | **torch** (PyTorch), which works out derivatives for you |
+
+Each is introduced where you first need it. If derivatives or matrix products have grown rusty, look them
+over before notebook 07. Our demonstration cells use numpy from the start, but you only need to run those,
+and to read what they show. If you installed the course with `--light`, run `python3 start.py` without it
+before notebook 09, to add torch.
 
 ## 5. Handing in
 
