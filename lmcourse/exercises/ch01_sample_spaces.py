@@ -171,20 +171,20 @@ STRINGS_UP_TO = Contract(
     generate=lambda rng, size: (rng.sample(WORDS, rng.randint(2, 3)), 2 + size // 5),
     pitfalls=[
         Pitfall(
-            "The empty string `()` is missing. It has length 0, and it is an outcome too.",
+            "The empty sentence `()` is missing. It has length 0, and it is an outcome too.",
             lambda words, max_length: strings_up_to(words, max_length)[1:],
         ),
         Pitfall(
-            "This stops one length short. Include the strings of exactly `max_length` words.",
+            "This stops one length short. Include the sentences of exactly `max_length` words.",
             lambda words, max_length: strings_up_to(words, max_length - 1),
         ),
         Pitfall(
-            "These are only the longest strings. Include every length from 0 up.",
+            "These are only the longest sentences. Include every length from 0 up.",
             lambda words, n: [s for s in strings_up_to(words, n) if len(s) == n],
         ),
-        Pitfall("No word is ever repeated here, but a string may.", _selections(permutations)),
+        Pitfall("A sentence may repeat a word, but none here does.", _selections(permutations)),
         Pitfall(
-            "Order matters in a string: ('a', 'b') and ('b', 'a') are different outcomes.",
+            "Order matters in a sentence: ('a', 'b') and ('b', 'a') are different outcomes.",
             _selections(combinations_with_replacement),
         ),
         Pitfall(
@@ -225,7 +225,7 @@ STRING_ID = Contract(
     generate=_sentence_and_words,
     pitfalls=[
         Pitfall(
-            "This is the position among strings of the same length. All shorter ones come first.",
+            "This is the position among sentences of the same length. All shorter ones come first.",
             _rank_among_equals,
         ),
         Pitfall(
@@ -237,11 +237,11 @@ STRING_ID = Contract(
             lambda sentence, words: string_id([words[words.index(w)] for w in sentence], words),
         ),
         Pitfall(
-            "These are 1 too small. The empty string is one of the shorter strings too.",
+            "These are 1 too small. The empty sentence is one of the shorter sentences too.",
             lambda sentence, words: (n := string_id(sentence, words)) and n - 1,
         ),
         Pitfall(
-            "This counts from 1. The empty string has id 0.",
+            "This counts from 1. The empty sentence has id 0.",
             lambda sentence, words: None if (n := string_id(sentence, words)) is None else n + 1,
         ),
     ],
@@ -406,8 +406,8 @@ DRAW = Contract(
 
 NO_STOP = "The story has to stop as well: the last toss is missing from the product."
 COIN_REVERSED = "The coin is the wrong way round: `stop` is the chance of stopping."
-LENGTH_ONLY = "This is the probability of the length. All strings of that length must share it."
-SHARED_BY_TOO_FEW = "There are V ** L strings of length L to share the mass, not V * L."
+LENGTH_ONLY = "This is the probability of the length. All sentences of that length must share it."
+SHARED_BY_TOO_FEW = "There are V ** L sentences of length L to share the mass, not V * L."
 ONE_TOSS_SHORT = "One toss is missing. A sentence of length L needs L tosses that say go on."
 ONE_PICK_ONLY = "This pays for picking one word. Each of the L positions needs its own pick."
 OUTSIDE_LANGUAGE = "The story can never produce a word that is not in `words`."
@@ -436,7 +436,7 @@ LENGTH_THEN_UNIFORM = Contract(
             ["a", "b", "c", "d"],
             0.2,
             gives=0.0016,
-            hint="How likely is length 3, and how many strings have that length?",
+            hint="How likely is length 3, and how many sentences have that length?",
         ),
         Example(["z"], ["a", "b"], 0.5, gives=0.0),
     ],

@@ -17,15 +17,15 @@ _LANDMARKS = {
 
 
 def sample_space_growth() -> Demo:
-    """How many strings there are of each length, against some famously large numbers."""
+    """How many sentences there are of each length, against some famously large numbers."""
     return Demo(
         "How many sentences are there?",
-        "find the length at which the strings outnumber the atoms in the universe. "
+        "find the length at which the sentences outnumber the atoms in the universe. "
         "Then halve the vocabulary. How much does that save?",
         _draw,
         {
             "size": stops("Vocabulary V", 10_000, [1, 2, 4, 10, 100, 1000, 5000, 10_000, 50_000]),
-            "longest": slider("Longest string", 12, 0, _LONGEST),
+            "longest": slider("Longest sentence", 12, 0, _LONGEST),
         },
     )
 
@@ -51,7 +51,7 @@ def _draw(size: int, longest: int) -> str:
     for power, name in _LANDMARKS.items():
         parts += [axes.level(power, opacity=0.6), svg.text(616, axes.y(power), name, "start")]
     total = sum(size**length for length in range(longest + 1))
-    return svg.picture(325, "Bars of the number of strings by length", parts) + paragraph(
-        f"With {counted(size, 'word')} to choose from, a table of all strings up to length "
+    return svg.picture(325, "Bars of the number of sentences by length", parts) + paragraph(
+        f"With {counted(size, 'word')} to choose from, a table of all sentences up to length "
         f"{longest} needs <b>{_large(total)}</b> row{'s' * (total != 1)}."
     )

@@ -22,7 +22,8 @@ By the end of this notebook you will be able to
 - estimate a distribution from data, and draw samples from it;
 - show, on real text, why the most obvious language model is useless.
 
-**Time:** about two hours. **You need:** Python, and basic probability, up to independence.
+**Time:** about two hours, without the two optional questions. **You need:** Python, and basic
+probability, up to independence.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -83,7 +84,7 @@ probability. We take them in that order.
 
 ## 2. From characters to tokens
 
-To a computer, a text is a string of characters. A **tokeniser** cuts it into the units that the
+To a computer, a text is a sequence of characters. A **tokeniser** cuts it into the units that the
 model will work with, which are called **tokens**. We will loosely call them words, even when they
 are commas. Splitting at spaces is not quite good enough:
 """
@@ -100,6 +101,18 @@ and lower-case everything: *What a nice dog!* becomes five tokens, `what`, `a`, 
 Every tokeniser is a compromise. Ours can no longer tell *US* from *us*. What matters most is to
 choose one and keep to it, because a model's probabilities are about its tokens.
 
+We should not cut at *every* mark, though. The full stop in *dog.* is a token, but the one in *2.50* is
+part of a number. To tell them apart, we must see the character on each side. Here is a handy way to do
+that. The added spaces give the first and the last character two neighbours, like all the others.
+"""
+
+# %% tags=["demo"]
+padded = " " + "2.5 m." + " "
+for before, char, after in zip(padded, padded[1:], padded[2:]):
+    print(f"{char!r} is between {before!r} and {after!r}.  Letter or digit: {char.isalnum()}")
+
+# %% [markdown]
+r"""
 ### Exercise 1 · Tokenise (4 points)
 
 Write `tokenise(text)`, which lower-cases a string and returns the list of its tokens.
@@ -113,23 +126,26 @@ Write `tokenise(text)`, which lower-cases a string and returns the list of its t
 For example, `tokenise("Don't pay $2.50!!")` is `["don't", "pay", "$", "2.50", "!", "!"]`. The text
 may be empty. It is plain ASCII, with no underscores.
 
-This is the fiddliest exercise of the notebook, and nothing below depends on it. If it resists, go on
-and come back.
+Do not try to get all the rules right at once. Take three steps, and run `check` after each to see what is left.
 
-<details><summary>Hint</summary>
+1. Make every punctuation mark a token. `"Nice dog!"` should give `["nice", "dog", "!"]`.
+2. Add the rule for apostrophes. `"don't"` should now be one token, and `"'yes'"` still three.
+3. Add the rule for numbers. `"2.50"` should now be one token, and `"1999,we"` still three.
 
-Without regular expressions: walk through the positions of the text and keep the current word in
-a variable. At each character, decide whether it belongs to a word by looking at it and at its two
-neighbours. Take care at the two ends of the text.
+Nothing below depends on your answer, so you can also go on and come back.
+
+<details><summary>Hint for step 1</summary>
+
+`split()` would do the whole job, if only each mark had spaces around it. So build a new text, one
+character at a time, with the loop above. Copy a letter or a digit as it is. Copy any other character with a
+space on each side. Then split the new text. Extra spaces do no harm.
 
 </details>
 
-<details><summary>Hint, with regular expressions</summary>
+<details><summary>Hint for steps 2 and 3</summary>
 
-`re.findall(r"\w+|\S", text)` finds runs of letters and digits, and otherwise any single character
-that is not white space. Let a word go on with any number of "joiner, then another run" parts, in a
-group written `(?:...)*`. The pattern `(?<=\d)` requires a digit just before this point, and `(?=\d)`
-one just after it.
+Each step adds one more case in which a character is copied as it is. In step 2, `char` is an apostrophe,
+and `isalnum()` is true of both `before` and `after`. Step 3 is much the same, with `isdigit()`.
 
 </details>
 """
@@ -289,39 +305,41 @@ text you collect, much of what you know rests on one or two observations.
 Which sentences should count as outcomes? It is tempting to answer "the grammatical ones", but
 nobody can list those, and people say ungrammatical things all day. So we admit everything. The
 sample space is $\mathcal{W}^*$, the set of **all finite sequences** of words from $\mathcal{W}$.
-Such a sequence is also called a *string*, and the set is called the *language*. Telling sense from
-nonsense is left to the probabilities.
+We call every such sequence a sentence, however senseless, and we call the set the *language*. Telling sense
+from nonsense is left to the probabilities. (Mathematicians call such a sequence a *string*, and two exercises
+below are named that way. It is a sequence of words, and not a Python `str`.)
 
 With $\mathcal{W}$ = {a, cat, dog, nice}:
 
-| string | in $\mathcal{W}^*$? | |
+| sentence | in $\mathcal{W}^*$? | |
 |---|---|---|
 | a nice cat | yes | |
 | nice a nice a | yes | It is nonsense, but it is an outcome. |
-| ⟨⟩ | yes | The **empty string** has length 0. |
+| ⟨⟩ | yes | The **empty sentence** has length 0. |
 | a cute dog | no | *cute* is not in the vocabulary. |
 
-Some notation, which the whole course uses. Capitals are random, and lower-case letters are the
-values that they take.
+Here is some notation. In this notebook and the next, the capitals $W$, $X$ and $L$ are random, and their
+lower-case letters are the values that they take. Later notebooks need only $w$, $\ell$ and $w_{1:\ell}$, and
+put the capitals to other uses.
 
 - $W$ is a random word, and $w$ is a particular word of $\mathcal{W}$.
 - $X = \langle W_1, \ldots, W_L \rangle$ is a random sentence. Its length $L$ is random too.
 - $x = w_{1:\ell} = \langle w_1, \ldots, w_\ell \rangle$ is a particular sentence, of length $\ell$.
 - $P_X(x)$ is the probability that $X$ turns out to be $x$.
 
-We can list $\mathcal{W}^*$, shortest strings first. With the two words `a` and `b` it begins:
+We can list $\mathcal{W}^*$, shortest sentences first. With the two words `a` and `b` it begins:
 
 | id | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | … |
 |---|---|---|---|---|---|---|---|---|---|
-| string | ⟨⟩ | a | b | a a | a b | b a | b b | a a a | … |
+| sentence | ⟨⟩ | a | b | a a | a b | b a | b b | a a a | … |
 
-Each position can hold any of the $V$ words, so there are $V^\ell$ strings of length $\ell$: here 1,
+Each position can hold any of the $V$ words, so there are $V^\ell$ sentences of length $\ell$: here 1,
 2, 4, 8 and so on.
 
 ### Exercise 3 · List the language (4 points)
 
-Write `strings_up_to(words, max_length)`, which returns a list of all the strings over `words` whose
-length is from 0 to `max_length`. Each string is a tuple. Shorter strings come first. Those of one
+Write `strings_up_to(words, max_length)`, which returns a list of all the sentences over `words` whose
+length is from 0 to `max_length`. Each sentence is a tuple. Shorter sentences come first. Those of one
 length are ordered as in the table above, with `words` *in the order given* as the alphabet. The
 words are distinct, and there is at least one.
 
@@ -329,7 +347,7 @@ For example, `strings_up_to(["dog", "cat"], 1)` is `[(), ("dog",), ("cat",)]`.
 
 <details><summary>Hint</summary>
 
-Each string of length $\ell + 1$ is a string of length $\ell$ with one more word on the end.
+Each sentence of length $\ell + 1$ is a sentence of length $\ell$ with one more word on the end.
 Or look up `itertools.product` and its `repeat` argument.
 
 </details>
@@ -378,15 +396,15 @@ assert round(np.mean([len(sentence) for sentence in corpus.train])) == 23
 
 # %% [markdown]
 r"""
-And there is no longest string, so $\mathcal{W}^*$ is infinite. But it is **countably** infinite:
-each string turns up in our list at some finite position, which we can use as its id. That is what
+And there is no longest sentence, so $\mathcal{W}^*$ is infinite. But it is **countably** infinite:
+each sentence turns up in our list at some finite position, which we can use as its id. That is what
 lets us speak of a sum over all sentences. You can even find the id without making the list.
 
-Take *b a*, with the words `a` and `b`. Before it come all the shorter strings, and there are
-1 + 2 = 3 of those. Then come the strings of its own length that start with `a`, which are 2 more.
-Five strings come before it, so its id is 5.
+Take *b a*, with the words `a` and `b`. Before it come all the shorter sentences, and there are
+1 + 2 = 3 of those. Then come the sentences of its own length that start with `a`, which are 2 more.
+Five sentences come before it, so its id is 5.
 
-### Exercise 4 · Find a string's place (optional, 2 points)
+### Exercise 4 · Find a sentence's place (optional, 2 points)
 
 Write `string_id(sentence, words)`. If the list `sentence` is in $\mathcal{W}^*$, return its position
 in the list of exercise 3, counting from 0, as an exact integer. If it is not, return `None`.
@@ -396,8 +414,8 @@ There may be just one word in `words`. Sentences may be 60 words long, so you ca
 
 <details><summary>Hint</summary>
 
-Among the strings of its own length, a sentence's position is a number written in base $V$, whose
-digits are the positions of its words in `words`. Add the number of shorter strings. Keep to
+Among those of its own length, a sentence's position is a number written in base $V$, whose
+digits are the positions of its words in `words`. Add the number of shorter sentences. Keep to
 Python's own integers, which never overflow: `/` and numpy would lose digits.
 
 </details>
@@ -522,9 +540,9 @@ $\theta \cdot \theta \cdot (1 - \theta)$. This is called the **likelihood** of $
 The **maximum likelihood estimate**, or **MLE**, is the choice of parameters that makes the data
 most probable. Here it is 2/3, which is just how often we heard *hi*. That is true of any table:
 
-$$\theta_x = \frac{\text{count}(x)}{S},$$
+$$\theta_x = \frac{\text{count}(x)}{n},$$
 
-where $\text{count}(x)$ is the number of times that we observed the sentence $x$, and $S$ is the
+where $\text{count}(x)$ is the number of times that we observed the sentence $x$, and $n$ is the
 number of sentences observed. Notice what it does with a sentence that we did not hear. Any mass
 given to that would be taken from the ones that we did hear, and would lower the likelihood. So it
 gets none.
@@ -740,7 +758,7 @@ why. Use at least one thing that you measured or saw in this notebook.
 r"""
 ### BEGIN SOLUTION
 More data would cover more of the short, formulaic sentences, such as "thank you .", and would
-estimate their probabilities better. But the number of strings grows as $V^\ell$: with 10,000 words
+estimate their probabilities better. But the number of possible sentences grows as $V^\ell$: with 10,000 words
 there are $10^{80}$ of length 20, and even the sensible ones among them vastly outnumber the sentences
 on the internet. So most new sentences of ordinary length would still be unseen and get 0. In the
 figure, two thousand times more text took the known tokens from about half to 99%, and the known
@@ -757,7 +775,7 @@ tail). 1 point: names the cause that data cannot cure: independent parameters, s
 r"""
 ## 8. Infinitely many outcomes, one parameter
 
-Is it even possible to give *every* string some mass, and still have a total of 1? Equal shares will
+Is it even possible to give *every* sentence some mass, and still have a total of 1? Equal shares will
 not do: infinitely many equal shares add up to infinity. But shrinking shares can, as in
 $\frac12 + \frac14 + \frac18 + \cdots = 1$.
 
@@ -768,7 +786,7 @@ procedure is called a **generative story**. Here is one, with a single parameter
    until it says "stop". The length $L$ is the number of times that it said "go on".
 2. Fill each of the $L$ positions with a word of the vocabulary, picked uniformly and independently.
 
-The story always ends, and always in exactly one string, so the probabilities of all the strings
+The story always ends, and always in exactly one sentence, so the probabilities of all the sentences
 must sum to 1. It is easy to run:
 """
 
@@ -838,7 +856,7 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-### Written question 2 · Two bad models (2 points)
+### Written question 2 · Two bad models (optional, 2 points)
 
 The table of section 7 gives *thank you .* a probability of about 1 in 1,000. The story of section 8,
 with the same words and `stop=0.15`, gives it about 3 in $10^{14}$. Can we say which number is right?
@@ -850,8 +868,8 @@ r"""
 ### BEGIN SOLUTION
 No: a sentence has no probability of its own, and each number only expresses one model's
 preference. We can ask instead which model is more useful, or better resembles observed text. The story
-gives some mass to every string over the vocabulary, with a single parameter, so it does not call new
-sentences impossible. But it knows nothing about words or their order: all strings of one length are
+gives some mass to every sentence over the vocabulary, with a single parameter, so it does not call new
+sentences impossible. But it knows nothing about words or their order: all sentences of one length are
 equally likely, so it cannot prefer "thank you ." to ". you thank", and its samples are
 gibberish, while the table's are real sentences.
 
@@ -866,7 +884,7 @@ r"""
 
 - A language model is a distribution over sentences. It scores and it generates, and its
   probabilities are its own preferences, not facts about the text.
-- Its sample space is $\mathcal{W}^*$: all finite strings over a vocabulary, countably many.
+- Its sample space is $\mathcal{W}^*$: all finite sentences over a vocabulary, countably many.
 - For a table, the MLE is the relative frequency, and one uniform number makes one draw.
 - A table of whole sentences only memorises. A generative story can cover all of $\mathcal{W}^*$
   with very few parameters.
