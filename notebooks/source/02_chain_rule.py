@@ -63,7 +63,8 @@ next.
 The fourth step is easy to overlook, but it is a real choice: you might have gone on with *early*.
 To treat it like the others, we add a special token to the things that can be chosen. It is called
 **EOS**, for "end of sentence", and in code it is the constant `EOS`, the string `"</s>"`. It is
-never part of a sentence or of a history. It is only ever the last choice.
+never part of a sentence or of a history. It is only ever the last choice. From now on, $V$ counts
+everything that can be chosen: the words, and EOS too.
 
 So a sentence of $\ell$ words has exactly one **derivation**, of $\ell + 1$ steps. The empty sentence
 has a single step: EOS, straight away.
@@ -171,9 +172,9 @@ history. We will take a whole speech and keep multiplying, as we would for a lon
 widgets.ask("underflow")
 
 # %% tags=["demo"]
-crude = lm.NGramLM(corpus.train, order=1)  # notebook 03 explains the name
+crude = lm.NGramLM(corpus.train, order=1)  # the crude model: notebook 03 builds it
 speech = next(speech for speech in corpus.speeches if speech.year == 1962)
-factors = crude.token_probs(speech.sentences)[:200]
+factors = crude.token_probs(speech.sentences)[:200]  # the probabilities of its first 200 tokens
 
 products = np.cumprod(factors)
 first_zero = int(np.argmax(products == 0)) + 1
@@ -202,7 +203,7 @@ assert factors.min() > 0 and 100 < first_zero < 140
 r"""
 None of the factors is 0, but their product falls below the smallest number that a float can hold,
 about $10^{-324}$, and is rounded to 0 without any warning. This is **underflow**. From there on, good
-text and gibberish get the same score.
+text and gibberish both get 0.
 
 The cure is never to form the product. The log of a product is the sum of the logs:
 
@@ -298,7 +299,7 @@ r"""
 ## 4. Why the end matters
 
 EOS can look like bookkeeping. To see what it does, leave it out. Take a model with the two words *a*
-and *b* and no EOS, which picks each with probability 1/2 whatever the history, and score a string by
+and *b* and no EOS, which picks each with probability 1/2 whatever the history, and score a sentence by
 multiplying the probabilities of its words.
 """
 
@@ -307,16 +308,39 @@ widgets.ask("without_eos")
 
 # %% [markdown]
 r"""
-Without the EOS factor, the product answers a different question. It is the probability that a
-sentence *begins* with these words, whatever follows, and it is called the **prefix probability**:
+The total is 3. Here is the sum, one length at a time:
 
-$$P(X \text{ begins with } w_{1:k}) \;=\; \prod_{i=1}^{k} P(w_i \mid w_{1:i-1}).$$
+| length | sentences | each gets | together |
+|---|---|---|---|
+| 1 | a, b | 1/2 | 1 |
+| 2 | a a, a b, b a, b b | 1/4 | 1 |
+| 3 | eight of them | 1/8 | 1 |
 
-In the small model the prefix *dogs* has probability 0.8. It is shared between the sentence *dogs*,
-with 0.2, and the sentence *dogs bark*, with 0.6. In the tree, prefixes are the coloured boxes, and
-sentences are the grey ones. The difference matters in practice: *its water is so transparent that* is
-a fine beginning and a very poor sentence. Autocomplete needs the one number, and a translator
-choosing among finished sentences needs the other.
+Each length takes a whole unit of mass for itself, and there is no longest length. So these numbers are not
+a pmf over sentences.
+
+Now put EOS back. Let the model stop with probability 1/2 at every step, and pick *a* and *b* with 1/4 each.
+The empty sentence gets 1/2. The two sentences of length 1 get 1/4 × 1/2 each, which is 1/4 together. The four
+of length 2 get 1/8 together, and so on: 1/2 + 1/4 + 1/8 + … = 1.
+
+EOS is what makes the lengths share one unit. To go on, the model must spend mass that it could have spent
+on stopping. The story at the end of notebook 01 needed a separate coin to choose the length. Here the
+length is settled by the same choices that pick the words.
+
+### Sentences and prefixes
+
+A product without the EOS factor is still useful, because it answers a different question. Go back to the
+small model of section 2, where the first step gives *dogs* 0.8. That is not the probability of the sentence
+*dogs*, which is 0.2. It is the mass of all the sentences that *begin* with *dogs*: 0.2 for *dogs*, and 0.6 for
+*dogs bark*.
+
+A beginning is called a **prefix**. For one of $n$ words, the **prefix probability** has $n$ factors, and no EOS:
+
+$$P(X \text{ begins with } w_{1:n}) \;=\; \prod_{i=1}^{n} P(w_i \mid w_{1:i-1}).$$
+
+In the tree of section 2, prefixes are the coloured boxes, and sentences are the grey ones. The difference
+matters in practice: *its water is so transparent that* is a fine beginning and a very poor sentence.
+Autocomplete needs the probability of a prefix, and a translator needs that of a finished sentence.
 
 ### Exercise 3 · Score a beginning (4 points)
 
@@ -367,29 +391,6 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-EOS is what ties the lengths together. At each step the model must pay for going on with mass that
-it could have spent on stopping. So it needs no separate model of length, as the story at the end of
-notebook 01 did.
-
-But having an EOS token is not quite enough. Suppose that the chance of stopping is 1/4 at the first
-step, 1/8 at the second, 1/16 at the third, and so on. Every one of the next-token distributions is
-a valid pmf. Does the model always stop?
-"""
-
-# %% tags=["demo"]
-widgets.mass_by_length()
-
-# %% tags=["demo", "claim"]
-assert round(math.prod(1 - 2.0 ** -(i + 1) for i in range(1, 60)), 3) == 0.578
-
-# %% [markdown]
-r"""
-With the halving chance, it does not. The chances shrink so fast that 57.8% of the runs never meet EOS at all. That mass has
-**leaked** to endless strings, which are not in $\mathcal{W}^*$, and the sentences are left with less
-than 1 between them. A model that does not leak is called **tight**. There is a simple guarantee: if
-the chance of EOS never falls below some fixed $\varepsilon > 0$, then the chance of surviving $n$ steps
-is at most $(1 - \varepsilon)^n$, which goes to 0. In exercise 7 you will build a leak detector.
-
 ## 5. The chain rule loses nothing
 
 We have gone from next-word distributions to a distribution over sentences. Can we always go back?
@@ -486,8 +487,9 @@ which runs from 0 to 0.8, and the second in that of EOS, from 0.75 to 1. We have
 *dogs*.
 
 The story produces a sentence only by making every choice of its derivation, so it produces it with
-exactly the probability that the chain rule gives. Scoring and generating agree. This loop is also,
-without any simplification, how a chatbot writes. Only the model inside it differs.
+exactly the probability that the chain rule gives. Scoring and generating agree. This loop is also how a
+chatbot writes. It has a far better model inside, and it usually reshapes each distribution a little before it
+draws, in ways that you will meet in notebook 07.
 
 ### Exercise 5 · Generate (4 points)
 
@@ -540,7 +542,7 @@ hidden.compare(
 # %% [markdown]
 r"""
 Let us see the two directions agree. We turn the table of outings from section 2 into a next-word
-model, run the story 5,000 times, and compare what comes out with the chain rule's scores.
+model, run the story 5,000 times, and compare what comes out with the chain rule's probabilities.
 """
 
 
@@ -580,7 +582,7 @@ likelihood estimate is again a relative frequency:
 $$P(w \mid h) = \frac{\text{count}(h, w)}{\text{count}(h)}, \qquad \text{count}(h) = \sum_{w'} \text{count}(h, w').$$
 
 Here $\text{count}(h, w)$ is the number of steps in the corpus that choose $w$ after the whole history
-$h$, and $w'$ runs over every token that can be chosen. From now on $V$ is the number of those, EOS included.
+$h$, and $w'$ runs over all $V$ tokens that can be chosen.
 
 ### Exercise 6 · Estimate from whole histories (4 points)
 
@@ -696,12 +698,12 @@ For *go on* the steps give 3/3 × 1/3 × 1/1 = 1/3, and the table gives 1/3 too.
 of times that $w$ follows $h$ is the number of times that the longer history ⟨$h$, $w$⟩ occurs, so each
 numerator cancels the next denominator. What is left is the last numerator, the number of sentences
 that end there, which is count($x$), over the first denominator, the count of the empty history, which
-is the number of sentences $S$. The chain rule alone therefore brings no generalisation. It has changed
+is the number of sentences. The chain rule alone therefore brings no generalisation. It has changed
 the problem into predicting one of $V$ tokens from a history, and in that form we can make *different*
 histories share their evidence, which a table of sentences gave us no way to do.
 
 **Rubric.** 1 point: the worked product, EOS step included. 1 point: the general cancellation, ending in
-count($x$)/$S$. 1 point: the gain is the form (small, finite distributions that can be simplified or
+count($x$) over the number of sentences. 1 point: the gain is the form (small, finite distributions that can be simplified or
 shared between histories), not better estimates.
 ### END SOLUTION
 """
@@ -710,9 +712,38 @@ shared between histories), not better estimates.
 r"""
 ## 8. A leak detector
 
-Back to the question of section 4. Given a model as a black box, how much of its mass is on
-sentences? We cannot add up all of $\mathcal{W}^*$, but we can add up all the sentences up to some
-length, and watch whether the total heads for 1.
+Section 4 showed that a model needs EOS for its sentences to sum to 1. Is having EOS enough? Take a model
+that grows less and less willing to stop. Its chance of EOS is 1/4 at the first step, 1/8 at the second, 1/16
+at the third, and so on. Every one of its next-token distributions is a valid pmf. How many of its runs are
+still going after each step?
+
+| step | chance of going on | share of the runs still going |
+|---|---|---|
+| 1 | 3/4 | 0.75 |
+| 2 | 7/8 | 3/4 × 7/8 ≈ 0.656 |
+| 3 | 15/16 | 3/4 × 7/8 × 15/16 ≈ 0.615 |
+| 10 | 2047/2048 | about 0.578 |
+
+The factors get so close to 1 that the product all but stops falling. It never goes below 0.577, so about 58%
+of the runs never meet EOS at all. That mass has **leaked** to endless sequences, which are not in
+$\mathcal{W}^*$, and the sentences are left with only 42% between them.
+"""
+
+# %% tags=["demo"]
+widgets.mass_by_length()
+
+# %% tags=["demo", "claim"]
+still_going = np.cumprod([1 - 2.0 ** -(i + 1) for i in range(1, 60)])
+assert list(still_going[[1, 2, 9, -1]].round(3)) == [0.656, 0.615, 0.578, 0.578]
+
+# %% [markdown]
+r"""
+A model that does not leak is called **tight**. There is a simple guarantee. If the chance of EOS never falls
+below some fixed $\varepsilon > 0$, then the chance of surviving $n$ steps is at most $(1 - \varepsilon)^n$, which
+goes to 0.
+
+What if we are given a model as a black box? We cannot add up all of $\mathcal{W}^*$, but we can add up all
+the sentences up to some length, and watch whether the total heads for 1.
 
 Take the model that says *ha* with probability 0.6 and stops with probability 0.4, whatever the
 history. Up to length 2 it has three sentences, ⟨⟩, *ha* and *ha ha*, with mass
@@ -722,9 +753,9 @@ history. Up to length 2 it has three sentences, ⟨⟩, *ha* and *ha ha*, with m
 
 Write `mass_up_to(model, max_length)`, which returns the total probability of all the sentences of at
 most `max_length` words, where `max_length` is 0 or more. You are not given the vocabulary: the model's
-dictionaries tell you which words can come next. The two rules of section 3 still hold, and
-they apply to EOS too. The tests' models have at most a few
-thousand reachable histories up to that length.
+dictionaries tell you which words can come next. As before, a token of probability 0 may be listed in a
+dictionary or missing from it, and that goes for EOS too. Do not ask the model about a history that it cannot
+reach. The tests' models have at most a few thousand reachable histories up to that length.
 
 For example, `mass_up_to(dogs_model, 1)` is `0.4`.
 
@@ -783,8 +814,8 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Once it passes, try it in a cell of your own on the leaking model of section 4. With lengths of 5, 10
-and 50, the total should stall at 0.422.
+Once it passes, try it in a cell of your own on the leaking model. With lengths of 5, 10
+and 50, the total should creep up to 0.422, and stall there.
 
 ```python
 def leaky_model(history):
@@ -800,8 +831,7 @@ def leaky_model(history):
   1, and even then mass can leak.
 - Add logs, and never multiply a long run of probabilities.
 - One function, the next-token distribution, is enough to score and to generate. Every model in this
-  course is just another way to compute it: in `lmcourse` it is the one method, `next_distribution`,
-  that a `LanguageModel` has to define.
+  course is just another way to compute it.
 
 **The flaw.** There are as many histories as there are sentences, so a table of histories is as
 helpless as a table of sentences. The training text does contain *help our children*, but the model

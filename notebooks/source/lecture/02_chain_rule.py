@@ -12,7 +12,7 @@ r"""
 
 A sentence is a sequence of choices, and the last one is to stop.
 
-$$P(w_1, \dots, w_n) = P(\text{EOS} \mid w_1, \dots, w_n) \prod_{i=1}^{n} P(w_i \mid w_1, \dots, w_{i-1})$$
+$$P(w_{1:\ell}) = \prod_{i=1}^{\ell+1} P(w_i \mid w_{1:i-1}), \qquad w_{\ell+1} = \text{EOS}$$
 """
 
 # %%
@@ -39,7 +39,7 @@ widgets.show_of_hands(
 # %%
 widgets.show_of_hands(
     "without_eos",
-    "A model has no EOS, and scores a string by the product of its words' probabilities.",
+    "A model has no EOS, and scores a sentence by the product of its words' probabilities.",
 )
 
 # %%
