@@ -13,8 +13,8 @@ r"""
 Finish this sentence: *… and God bless the United States of* ___. You did not need to see how it
 began. Our last model did: it could predict only after a history that it had seen in full, and so it
 could only quote. What if it looked at just the last few words? That one act of forgetting gives us
-the first model that says something new, and the kind that ran speech recognition and machine
-translation for decades.
+our first model that learns from text and still says something new. It is the kind that ran speech
+recognition and machine translation for decades.
 
 By the end of this notebook you will be able to
 
@@ -23,7 +23,7 @@ By the end of this notebook you will be able to
 - measure the price of a longer memory: in size, in zeros, and in plagiarism;
 - train a model on any text file of your own.
 
-**Time:** about two hours. **You need:** notebook 02.
+**Time:** about two hours, without the optional section 8. **You need:** notebook 02.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -59,8 +59,8 @@ $$P(\text{children} \mid \text{we must also do more to help our}) \;\approx\; P(
 All the histories that end in *help our* now share one distribution, and they pool their counts.
 
 This is a **Markov assumption**: given the last $N - 1$ words, the next word is independent of all the
-earlier ones. We call those $N - 1$ words the **context**. Together with the predicted word they make
-a run of $N$ tokens, an **N-gram**, and $N$ is the **order** of the model. The chain rule becomes
+earlier ones. We call those $N - 1$ words the **context**, $c$. The history, $h$, is still the whole
+sentence so far. The context and the predicted word together make a run of $N$ tokens, an **N-gram**, and $N$ is the **order** of the model. The chain rule becomes
 
 $$P_X(w_{1:\ell}) \;=\; \prod_{i=1}^{\ell+1} P(w_i \mid w_{i-N+1:i-1}),$$
 
@@ -82,13 +82,13 @@ widgets.dependency_graph()
 # %% [markdown]
 r"""
 One detail is left. The first word of a sentence has no words before it, and a trigram model wants
-two. So we pad the history on the left with a marker, **BOS**, for "beginning of sentence". In code it
+two. So we pad the history on the left with a special token, **BOS**, for "beginning of sentence". In code it
 is the constant `BOS`, the string `"<s>"`. A trigram model scores *he went* as
 
 $$P(\text{he} \mid \text{BOS BOS}) \times P(\text{went} \mid \text{BOS he}) \times P(\text{EOS} \mid \text{he went}).$$
 
-The padding tells the model that it is at the start, where *we* is likely and a comma is not. The two
-markers are not mirror images. EOS is predicted, and never appears in a context. BOS appears only in
+The padding tells the model that it is at the start, where *we* is likely and a comma is not. BOS and
+EOS are not mirror images. EOS is predicted, and never appears in a context. BOS appears only in
 contexts: it is never predicted, and it does not count towards $V$.
 
 ### Exercise 1 · Truncate and pad (4 points)
@@ -139,7 +139,7 @@ hidden.compare(
 r"""
 ## 2. Count
 
-Here is a corpus small enough to count by hand, with the markers for a bigram model shown:
+Here is a corpus small enough to count by hand, with BOS and EOS shown as a bigram model needs them:
 
 ```
 <s> I am Sam </s>
@@ -343,9 +343,11 @@ hidden.compare(
 
 # %% [markdown]
 r"""
+### The same model, at full size
+
 Now for half a million words. The class `lm.NGramLM` is the model that you have just written, with its
 table in arrays for speed. It also keeps one spare token, UNK, to stand for any word that it does not know,
-which notebook 04 puts to work. Here is a trigram model of the presidents.
+which notebook 04 puts to work. So its $V$ is the number of types, plus 2 for EOS and UNK. Here is a trigram model of the presidents.
 """
 
 # %% tags=["demo"]
@@ -381,18 +383,49 @@ widgets.next_word_bars(corpus.train)
 
 # %% [markdown]
 r"""
+### What you can ask a model
+
+In notebook 02 a model was a plain function. From here on, the models in our demonstrations are objects like
+`trigram`. Whether they count or learn, they answer the same few questions, so this table is worth coming back to.
+
+| Call | What it returns |
+|---|---|
+| `model.prob(word, history)` | $P(w \mid h)$. Pass the whole history: the model truncates it for itself |
+| `model.next_words(history)` | A dictionary of the possible next tokens and their probabilities, likeliest first. This is notebook 02's `model(history)` |
+| `model.next_distribution(history)` | The same probabilities as a numpy array, with one for each token of `model.vocab` |
+| `model.log_prob(sentence)` | The log probability of one sentence, EOS included |
+| `model.token_probs(sentences)` | One long array, with the probability of every predicted token of a list of sentences |
+| `model.log_probs_by_sentence(sentences)` | The logs of those probabilities, in one list for each sentence |
+| `model.sample(rng)` | A sentence drawn at random |
+
+An N-gram model has one more method. `model.refit(order=2)` makes a model of a lower order from the same counts,
+without reading the corpus again.
+"""
+
+# %% tags=["demo"]
+thanks = ["thank", "you", "."]
+likeliest = list(trigram.next_words(["thank", "you"]))[:3]
+
+print("The likeliest tokens after 'thank you':", likeliest)
+print("The three words and EOS get", trigram.token_probs([thanks]).round(3))
+print(f"The sum of their logs is {trigram.log_prob(thanks):.2f}")
+print(f"A bigram model gives {trigram.refit(order=2).log_prob(thanks):.2f}")
+
+# %% [markdown]
+r"""
 ## 4. Generate
 
 The generative story is the one from notebook 02, with a truncated history. This time we keep the
 model apart from the rule that picks a word, by passing that rule in as a function, `choose`. It might
-draw at random. It might also take the likeliest word every time, which is called **greedy** decoding.
+draw at random. It might also take the likeliest word every time. Turning a model's probabilities into text
+is called **decoding**, and always taking the likeliest word is **greedy** decoding.
 
 ### Exercise 5 · Generate (4 points)
 
 Write `ngram_generate(counts, order, choose, max_length)`. At each step, call `choose(pmf)` exactly
 once, where `pmf` is a dictionary of the **probabilities** of the tokens in the context's row. It returns one of those tokens. Stop
 when it returns EOS, or when the sentence has `max_length` words, which may be 0. Return the list of
-words, with no markers.
+words, without BOS or EOS.
 
 For example, with the bigram counts above and `choose = lambda pmf: min(pmf)`, which takes the first
 token in alphabetical order (`"</s>"` comes before any letter), `ngram_generate(counts, 2, choose, 10)`
@@ -495,8 +528,12 @@ lies in its whole distribution, and the likeliest word at each step need not add
 
 ## 5. The price of a longer memory
 
-If two words of context are good, are five better? Turn up $N$ and judge for yourself. The widget marks
-the runs of words that come straight from the training text.
+If two words of context are good, are five better? A longer context has three costs, and we will measure
+each: the model copies more, it finds more of the held-out text impossible, and its table grows.
+
+### More copying
+
+Turn up $N$, and read the samples. The widget marks the runs of words that come straight from the training text.
 """
 
 # %% tags=["demo"]
@@ -504,64 +541,86 @@ widgets.copied_spans(corpus)
 
 # %% [markdown]
 r"""
-The samples get more fluent, and for a poor reason. Most long contexts occur just once in the corpus, so
-their row has a single entry, and the model has no choice but to go on quoting. As $N$ grows, we slide
-back to the whole-history model of notebook 02. Fluent samples are therefore no proof of a good model.
-The real test is held-out text.
+The samples get more fluent, and for a poor reason. Go back to the corpus of section 2. The bigram context *am*
+has two tokens in its row, *Sam* and EOS, so the model has a choice there. With $N = 4$, the context BOS *I am* has
+only *Sam*, and the context *Sam I am* has only EOS. That model can say the three training sentences, and nothing else.
+
+The same happens at full size. Most long contexts occur just once, so their row has a single entry, and the model
+has no choice but to go on quoting. As $N$ grows, we slide back to the whole-history model of notebook 02. The
+next cell draws 100 sentences at each order, and counts those that are training sentences, word for word.
+"""
+
+# %% tags=["demo"]
+orders = [1, 2, 3, 4, 5, 6]
+six_gram = lm.NGramLM(corpus.train, order=6)
+models = {order: six_gram.refit(order=order) for order in orders}
+in_training = {tuple(sentence) for sentence in corpus.train}
+
+quotations = []
+for order in tqdm(orders, "Sampling", leave=False):
+    rng = np.random.default_rng(0)
+    samples = [models[order].sample(rng) for _ in range(100)]
+    quotations.append(sum(tuple(sample) in in_training for sample in samples))
+
+for order, count in zip(orders, quotations):
+    print(f"N = {order}: {count:2} of 100 samples are training sentences")
+
+# %% [markdown]
+r"""
+A trigram model seldom quotes a whole sentence, and a 6-gram model usually does. So fluent samples are no proof
+of a good model. The real test is held-out text.
+
+### More zeros
+
+A held-out token gets a probability above 0 only if its N-gram, the token together with its context, occurred in
+training. The longer the N-gram, the less likely that is.
 """
 
 # %% tags=["demo"]
 widgets.ask("trigram_coverage")
 
 # %% tags=["demo"]
-orders = [1, 2, 3, 4, 5, 6]
-six_gram = lm.NGramLM(corpus.train, order=6)
-sentence_starts = np.cumsum([0] + [len(sentence) + 1 for sentence in corpus.dev[:-1]])
-in_training = {tuple(sentence) for sentence in corpus.train}
+good_tokens, good_sentences = [], []
+for order in orders:
+    by_sentence = models[order].log_probs_by_sentence(corpus.dev)
+    possible = [[log_p > -math.inf for log_p in sentence] for sentence in by_sentence]
+    good_tokens.append(100 * np.mean([ok for sentence in possible for ok in sentence]))
+    good_sentences.append(100 * np.mean([all(sentence) for sentence in possible]))
 
-good_steps, good_sentences, quotations = [], [], []
-for order in tqdm(orders, "Scoring and sampling", leave=False):
-    model, rng = six_gram.refit(order=order), np.random.default_rng(0)
-    seen = model.token_probs(corpus.dev) > 0
-    good_steps.append(100 * seen.mean())
-    good_sentences.append(100 * np.logical_and.reduceat(seen, sentence_starts).mean())
-    quotations.append(100 * np.mean([tuple(model.sample(rng)) in in_training for _ in range(100)]))
-
-fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.4), sharey=True)
-left.plot(orders, good_steps, "o-", label="N-grams")
-left.plot(orders, good_sentences, "s-", label="whole sentences")
-left.set(
-    xlabel="order N", ylabel="%", ylim=(-4, 104), title="Held-out text with probability above 0"
-)
-left.legend()
-right.plot(orders, quotations, "^-", color="C2")
-right.set(xlabel="order N", title="Samples that are training sentences")
+fig, ax = plt.subplots()
+ax.plot(orders, good_tokens, "o-", label="held-out tokens")
+ax.plot(orders, good_sentences, "s-", label="held-out sentences")
+ax.set(xlabel="order N", ylabel="% with probability above 0", ylim=(-4, 104))
+ax.set_title("The longer the context, the more text is impossible")
+ax.legend()
 plt.show()
-print(
-    f"At N = 3, {good_steps[2]:.0f}% of held-out steps and {good_sentences[2]:.0f}% of sentences are possible."
-)
+print(f"At N = 3: {good_tokens[2]:.0f}% of the tokens, {good_sentences[2]:.0f}% of the sentences.")
 
 # %% tags=["demo", "claim"]
-assert 40 < good_steps[2] < 50 and 1.5 < good_sentences[2] < 2.5 and good_sentences[0] < 90
-assert good_steps == sorted(good_steps, reverse=True) and quotations[-1] > 50 > 10 > quotations[2]
+assert 40 < good_tokens[2] < 50 and 1.5 < good_sentences[2] < 2.5 and good_sentences[0] < 90
+assert good_tokens == sorted(good_tokens, reverse=True) and quotations[-1] > 50 > 10 > quotations[2]
+sam = [text.split() for text in ("I am Sam", "Sam I am", "I do not like green eggs and ham")]
+assert math.isclose(sum(math.exp(lm.NGramLM(sam, order=4).log_prob(s)) for s in sam), 1)
 
 # %% [markdown]
 r"""
+The upper line counts single tokens. The lower line counts whole sentences, and it falls much faster, because
+one token of probability 0 is enough to sink a sentence. Even the unigram model loses some sentences: those with
+a word that it has never seen.
+
 This is the dilemma of N-gram models. A small $N$ has plenty of evidence for each estimate, but ignores
-most of what matters. A large $N$ asks the right question, and has no evidence to answer it with. Even the
-unigram model gives some sentences 0, because they hold a word that it has never seen.
+most of what matters. A large $N$ asks the right question, and has no evidence to answer it with.
 
-### The size of the table
+### A bigger table
 
-There is a cost in memory as well. A table of order $N$ has room for about $V^N$ entries, so each extra
-word of context makes it $V$ times as large. But we store only the N-grams that occur, and each step of
-the corpus adds at most one. However large $N$ is, the table cannot have more entries than the corpus
-has steps.
+With 10,000 words there are $10^8$ possible bigrams, and $10^{12}$ possible trigrams. In general, a table of order
+$N$ has room for about $V^N$ entries. But we store only the N-grams that occur, and each predicted token of the
+corpus adds at most one. So the size of the corpus is a limit on the size of the table, however large $N$ is.
 """
 
 # %% tags=["demo"]
 V = len(trigram.vocab)
-print(f"V = {V:,}, and the corpus has {sum(len(s) + 1 for s in corpus.train):,} steps.\n")
+print(f"V = {V:,}, and the corpus has {sum(len(s) + 1 for s in corpus.train):,} tokens with EOS.\n")
 print("N   possible     stored   seen just once")
 seen_once = {}
 for order in (1, 2, 3, 4, 5):
@@ -572,15 +631,15 @@ for order in (1, 2, 3, 4, 5):
 
 # %% [markdown]
 r"""
-The table is almost empty, and most of what it does hold was seen just once. At the scale of the web even
-the stored entries run into billions, so real systems shrink them in two ways.
+From $N = 2$ on, the table is almost empty, and most of what it does hold was seen just once. Even so, a corpus
+the size of the web gives billions of entries. Real systems store each one compactly, as `lm.NGramLM` does: it
+numbers the words, and keeps the N-grams as integers in sorted arrays.
 
-One is **compact storage**. A Python dictionary of tuples spends hundreds of bytes on an entry.
-`lm.NGramLM` numbers the words, packs each N-gram into a single integer, and keeps those in a sorted
-array, where it finds them by binary search. An entry then costs a few integers.
+### Pruning
 
-The other is **pruning**: throw away the rare N-grams. With a threshold of 2, the row
-`{"am": 2, "do": 1}` becomes `{"am": 2}`, and the row `{"Sam": 1, EOS: 1}` goes altogether.
+The other way to save memory is **pruning**: throw away the rare N-grams. Say that we keep only those that occur at
+least twice. In the corpus of section 2, the row `{"am": 2, "do": 1}` becomes `{"am": 2}`, and the row
+`{"Sam": 1, EOS: 1}` goes altogether.
 
 ### Exercise 6 · Prune (4 points)
 
@@ -622,6 +681,12 @@ hidden.compare(
 )
 ### END HIDDEN TESTS
 
+# %% [markdown]
+r"""
+What does pruning cost? We prune the presidents' trigram table harder and harder. Each point in the figure shows how
+many trigrams are left, and what share of the held-out trigrams can still be found among them.
+"""
+
 # %% tags=["demo"]
 held_out = markov.count_ngrams(corpus.dev, 3)
 all_steps = sum(sum(row.values()) for row in held_out.values())
@@ -648,13 +713,13 @@ ax.set_title("Most of the table does little of the work")
 plt.show()
 
 # %% tags=["demo", "claim"]
-assert kept_entries[2] < kept_entries[1] / 5 and covered[2] > 0.7 * covered[1]
+assert kept_entries[2] < kept_entries[1] / 5 and [round(covered[n]) for n in (1, 2)] == [44, 34]
 assert all(seen_once[order] > 0.5 for order in (2, 3, 4, 5))
 
 # %% [markdown]
 r"""
-Dropping the trigrams that were seen once removes more than four fifths of the table, and keeps about
-three quarters of its hits. That is a good trade, but it makes yet more zeros, and a pruned table can
+Dropping the trigrams that were seen once removes more than four fifths of the table. Yet the share of held-out
+trigrams that it finds falls only from 44% to 34%. That is a good trade, but it makes yet more zeros, and a pruned table can
 lead a generator into a context that has no row. It needs a model that can fall back on something
 shorter, and notebook 04 builds one.
 
@@ -737,7 +802,7 @@ The longest copied span is *we will*.
 
 Write `longest_copied_span(sentence, training)`, where `sentence` is a list of words and `training` is a
 list of such lists. Return, as a list, the longest span of `sentence` that also occurs as a span of a
-**single** training sentence. Whole words must match, and there are no markers here. If several are equally
+**single** training sentence. Whole words must match, and BOS and EOS play no part here. If several are equally
 long, return the one that starts first in `sentence`. If there is none, return `[]`. Any of the lists may
 be empty.
 
@@ -803,7 +868,7 @@ is far more text than in the tests, so plain loops may take ten seconds. You sho
 copied spans a good deal longer than three words. Can you see why, from the share of trigrams that were
 seen just once?
 
-## 8. Your own text
+## 8. Optional: your own text
 
 None of this is special to presidents. Put a plain text file beside this notebook (drag it into
 JupyterLab's file list), and write its name below. A novel, your own essays or a chat log will do, in any
@@ -837,7 +902,7 @@ r"""
 
 **The flaw.** Our trigram model calls 98% of held-out sentences impossible, because a single unseen
 trigram makes the whole product 0. But not having seen something is no proof that it cannot happen.
-Notebook 04 takes a little mass from what was seen, and gives it to what was not.
+[Notebook 04](04_smoothing.ipynb) takes a little mass from what was seen, and gives it to what was not.
 
 **Further reading**
 

@@ -10,9 +10,9 @@
 r"""
 # 03 · N-grams
 
-Forget all but the last $N - 1$ words. Then count, and divide.
+Forget all but the last $N - 1$ words, the context $c$. Then count, and divide.
 
-$$P(w \mid h) = \frac{\text{count}(h, w)}{\text{count}(h)}$$
+$$P(w \mid c) = \frac{\text{count}(c, w)}{\text{count}(c)}$$
 """
 
 # %%
