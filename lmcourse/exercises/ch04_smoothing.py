@@ -30,8 +30,8 @@ from lmcourse.vocabulary import frequent_words, mark_unknown, replace_unknown
 
 Sentences = list[list[str]]
 
-# The counts of "a b", "a b", "a" and "b". The word "c" never occurs.
-VOCAB = ["a", "b", "c", EOS]
+# The counts of "a b", "a b", "a" and "b". The word "z" never occurs.
+VOCAB = ["a", "b", "z", EOS]
 UNIGRAMS: Counts = {(): {"a": 3, "b": 3, EOS: 4}}
 BIGRAMS: Counts = {(BOS,): {"a": 3, "b": 1}, ("a",): {"b": 2, EOS: 1}, ("b",): {EOS: 3}}
 TRIGRAMS: Counts = {
@@ -154,7 +154,7 @@ ADD_ALPHA = Contract(
             hint="Here the row's total is 3 and it has 1 entry, so alpha is 1/3.",
         ),
         Example(
-            ("c",),
+            ("z",),
             BIGRAMS,
             VOCAB,
             "1 / count",
@@ -232,7 +232,7 @@ INTERPOLATE = Contract(
             hint="Does the unigram table get the context `()`? Mind that `context[-0:]` is all.",
         ),
         Example(
-            ("c",),
+            ("z",),
             [UNIGRAMS, BIGRAMS],
             VOCAB,
             [0.2, 0.3, 0.5],
@@ -300,16 +300,16 @@ def _always_discounting(row: Row, lower: Pmf, discount: float) -> Pmf:
     return back_off(row, lower, discount) | seen
 
 
-_LOWER = {"a": 0.4, "b": 0.1, "c": 0.3, "e": 0.2}
+_LOWER = {"a": 0.4, "b": 0.1, "y": 0.3, "z": 0.2}
 
 BACK_OFF = Contract(
     "back_off",
-    points=4,
+    points=2,
     reference=back_off,
     also_forbidden=[NGramLM],
     compare=same_pmf,
     examples=[
-        Example({"a": 3, "b": 1}, _LOWER, 0.5, gives={"a": 0.625, "b": 0.125, "c": 0.15, "e": 0.1}),
+        Example({"a": 3, "b": 1}, _LOWER, 0.5, gives={"a": 0.625, "b": 0.125, "y": 0.15, "z": 0.1}),
         Example({}, _LOWER, 0.5, gives=_LOWER, hint="With an empty row, return `lower`."),
         Example(
             {"a": 3, "b": 1},
@@ -336,8 +336,8 @@ BACK_OFF = Contract(
             _sharing(lambda freed, p, lower, row: p),
         ),
         Pitfall(
-            "The seen words get a share of the freed mass too. That is interpolation: in backoff "
-            "only the unseen ones do.",
+            "The seen words get a share of the freed mass too. That is absolute discounting: in "
+            "backoff only the unseen ones do.",
             discounted,
         ),
         Pitfall(
@@ -419,7 +419,7 @@ KNESER_NEY = Contract(
     examples=[
         Example(("a",), BIGRAMS, VOCAB, 0.5, gives=_pmf(0.175 / 3, 0.625, 0.025, 0.875 / 3)),
         Example(
-            ("c",),
+            ("z",),
             BIGRAMS,
             VOCAB,
             0.5,
@@ -528,7 +528,7 @@ LEARN_MERGES = Contract(
 
 ONE_LEVEL = "This falls back on the uniform distribution at once. Go through every shorter context."
 NO_FLOOR = "The unigram estimate is not smoothed, so an unseen word gets 0. Below it lies 1/V."
-ALL_WORDS = "k(h) counts the distinct words that followed this context, and not the vocabulary."
+ALL_WORDS = "k(c) counts the distinct words that followed this context, and not the vocabulary."
 
 WITTEN_BELL = Contract(
     "witten_bell",
@@ -536,10 +536,10 @@ WITTEN_BELL = Contract(
     examples=[
         Example("a", (), [UNIGRAMS], 4, gives=3.75 / 13),
         Example("b", ("a",), [UNIGRAMS, BIGRAMS], 4, gives=(2 + 2 * 3.75 / 13) / 5),
-        Example("c", ("b",), [UNIGRAMS, BIGRAMS], 4, gives=0.75 / 13 / 4),
+        Example("z", ("b",), [UNIGRAMS, BIGRAMS], 4, gives=0.75 / 13 / 4),
         Example(
             "a",
-            ("c",),
+            ("z",),
             [UNIGRAMS, BIGRAMS],
             4,
             gives=3.75 / 13,

@@ -12,7 +12,7 @@ r"""
 
 What is the chance of something that has never happened?
 
-$$P(w \mid h) = \frac{\text{count}(h, w) + \alpha}{\text{count}(h) + \alpha V}$$
+$$P(w \mid c) = \frac{\text{count}(c, w) + \alpha}{\text{count}(c) + \alpha V}$$
 """
 
 # %%
