@@ -16,11 +16,13 @@ _HEADINGS = {
     "name": "name fullname student studentname naam",
     "first": "firstname givenname forename vorname voornaam prenom nombre",
     "last": "lastname surname familyname nachname achternaam nom apellidos",
+    "maximum": "maximumgrade",
+    "time": "lastmodifiedsubmission",
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _KINDS = ("login", "email", "number", "lms", "participant")
 _NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average", "mean"}
-# Moodle translates its headings and the word "Participant", so its worksheet is known by this.
+# Moodle translates its headings and the word "Participant".
 _PARTICIPANT = re.compile(r"([^\W\d_][^\d@]{2,30}?) ?(\d+)")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _TITLE_ROWS = 30
@@ -48,6 +50,12 @@ class Listing:
         """By row. Blank rows, repeated headings, totals and Canvas's own rows are left out."""
         rows = range(self.header + 1, len(self.sheet.rows))
         found = {row: self._identity(row) for row in rows if self._may_be_student(row)}
+        # A value that several have, such as N/A, is nobody's id.
+        holders = Counter(key for identity in set(found.values()) for key in set(identity.keys))
+        found = {
+            row: Identity(who.name, tuple(key for key in who.keys if holders[key] == 1))
+            for row, who in found.items()
+        }
         if any(identity.keys for identity in found.values()):  # a lone cell is then a remark
             return {r: i for r, i in found.items() if i.keys or self._width(r) > 1 and i.name}
         return {row: identity for row, identity in found.items() if identity.name}
@@ -108,6 +116,8 @@ def _roles(rows: list[list[str]], header: int) -> dict[int, str]:
     roles = {at: _ROLES[heading] for at, heading in enumerate(headings) if heading in _ROLES}
     if "student" in headings and "id" in headings:  # Canvas's own id
         roles[headings.index("id")] = "lms"
+    if "identifier" in headings and "maximumgrade" in headings:  # Moodle's worksheet, in English
+        return roles | {headings.index("identifier"): "participant"}
     body = [row for row in rows[header + 1 : header + 200] if sum(map(bool, row)) > 4]
     return roles | _moodle_roles(rows[header], body, roles)
 

@@ -107,7 +107,8 @@ def _factor(listing: Listing, column: int, ours: float, scale: bool | None) -> f
 
 def _maximum(listing: Listing, column: int) -> float | None:
     if (moodles := listing.column_of("maximum")) is not None:
-        return _number(listing.cell(min(listing.students()), moodles))
+        cell = listing.cell(min(listing.students()), moodles)
+        return _number(cell) if re.fullmatch(_NUMBER, cell) else None
     stated = rf"(?i)(?:Total Pts|MaxPoints): ?(?:up to )?({_NUMBER})"
     if found := re.search(stated, listing.headings[column]):
         return _number(found[1])

@@ -25,7 +25,7 @@ _PATTERNS: dict[System, re.Pattern[str]] = {
     ),
     "canvas": re.compile(
         r"(?P<prefix>(?:(?P<first>LATE_)?anon_(?P<anon>[^\W_]+)"
-        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))_(?P<serial>\d+)_)(?P<file>[^/]+)"
+        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))_(?P<serial>[1-9]\d*)_)(?P<file>[^/]+)"
     ),
 }
 _MAX_WRAPPERS = 3
@@ -64,8 +64,7 @@ def recognise(
             matches = [(entry, pattern.fullmatch(path)) for entry, path in paths]
             uploads = [_upload(system, entry, match) for entry, match in matches if match]
             strays = [entry for entry, match in matches if not match]
-            rivals = sum(entry.path.lower().endswith(_WORK) for entry in strays)
-            if uploads and (only == system or (only is None and 3 * len(uploads) >= rivals)):
+            if uploads and (only == system or (not only and _is_likely(uploads, strays, depth))):
                 if system == "blackboard":
                     return _with_usernames(uploads, strays, is_login)
                 is_index = system == "brightspace"
@@ -74,6 +73,15 @@ def recognise(
     if only not in (None, "folders"):
         raise ValueError(f"No file is named as {only} names them. Try again without --lms.")
     return _plain(entries, name, {assignment.casefold() for assignment in assignments})
+
+
+def _is_likely(uploads: list[Upload], strays: list[Entry], depth: int) -> bool:
+    """Students' own names for files, such as lab_2026_3_final.ipynb, can look like Canvas's."""
+    wrappers = {tuple(upload.entry.path.split("/")[:depth]) for upload in uploads}
+    people = {upload.who for upload in uploads if upload.serial}
+    has_own_ids = 2 * len({who.keys for who in people}) > len(people) or not people
+    rivals = sum(entry.path.lower().endswith(_WORK) for entry in strays)
+    return len(wrappers) == 1 and has_own_ids and 3 * len(uploads) >= rivals
 
 
 def _upload(system: System, entry: Entry, match: re.Match[str]) -> Upload:

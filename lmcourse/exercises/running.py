@@ -58,10 +58,9 @@ class CappedText(io.StringIO):
 
     def __init__(self, room: int = MAX_PRINTED) -> None:
         super().__init__()
-        self.room, self.overflowed = room, False
+        self.room = room
 
     def write(self, text: str) -> int:
-        self.overflowed |= len(text) > self.room
         self.room -= super().write(text[: self.room])
         return len(text)
 

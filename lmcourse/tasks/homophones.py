@@ -4,15 +4,8 @@ from collections.abc import Collection, Iterable
 
 from lmcourse.evaluation import checked_model
 from lmcourse.model import LanguageModel
-from lmcourse.tasks.reranking import LogProb, best_word, with_word
+from lmcourse.tasks.reranking import with_word
 from lmcourse.tokens import Sentence, as_sentences, as_words
-
-
-def choose_homophone(
-    sentence: Sentence, position: int, homophones: Collection[str], log_prob: LogProb
-) -> str:
-    """The homophone that makes the sentence likeliest. Ties go alphabetically."""
-    return best_word(sentence, position, dict.fromkeys(as_words(homophones), 0.0), log_prob)
 
 
 def homophone_choices(
@@ -20,7 +13,7 @@ def homophone_choices(
 ) -> list[tuple[str, str]]:
     """(written, chosen) for each running word that is in one of the sets, which must not overlap.
 
-    Each choice is that of `choose_homophone`, with the rest of the sentence as it was written.
+    Each choice makes the sentence likeliest, with the rest as written. Ties go alphabetically.
     """
     rivals = {word: sorted(words) for words in map(as_words, sets) for word in words}
     model, choices = checked_model(model), []

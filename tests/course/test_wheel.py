@@ -1,20 +1,30 @@
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
-from tests.support.commands import ROOT, run
+from tests.support.browser import serving
+from tests.support.commands import ROOT, unactivated
 from tests.support.notebooks import NAMES
 
 
 @pytest.mark.full
-def test_the_wheel_holds_a_whole_course(tmp_path):
-    build = [sys.executable, "-m", "pip", "wheel", "--no-deps", "-q", "-w", tmp_path, ROOT]
-    subprocess.run(build, check=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    from_wheel = {"PYTHONPATH": str(tmp_path / "site"), "cwd": tmp_path}
-    where = run("python", "-c", "from lmcourse.locations import DATA; print(DATA)", **from_wheel)
-    assert str(tmp_path / "site") in where.stdout
-    run("lmgrade", "build", "--check", **from_wheel)
-    assert NAMES[-1] in run("lmgrade", "init", "course", **from_wheel).stdout
+def test_the_wheel_installs_a_whole_course_outside_the_checkout(tmp_path):
+    home = tmp_path / "mes cours d'été"
+    scripts = home / "env" / ("Scripts" if sys.platform == "win32" else "bin")
+    home.mkdir()
+
+    def run(*command, cwd=home):
+        done = subprocess.run(command, cwd=cwd, env=unactivated(), capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
+    run(sys.executable, "-m", "venv", "env")
+    run(scripts / "python", "-m", "pip", "install", "--no-compile", next(home.glob("*.whl")))
+    with serving([scripts / "lmcourse", "lab", home / "work"], home / "lab", cwd=home):
+        assert sorted(path.stem for path in (home / "work").glob("*.ipynb")) == NAMES
+    with serving([scripts / "lmcourse", "lecture"], home / "lecture", cwd=home, path=""):
+        pass
+    assert "31 of 35 submissions" in run(scripts / "lmgrade", "demo", "a demo")
+    assert NAMES[-1] in run(scripts / "lmgrade", "handout", cwd=home / "a demo")

@@ -12,7 +12,7 @@ import lmcourse as lm
 from lmcourse.corpora.word_lists import load_homophones, load_misspellings
 from lmcourse.tasks import autocomplete
 from lmcourse.tasks.edits import Lexicon, edit_distance
-from lmcourse.tasks.homophones import choose_homophone, homophone_accuracy, homophone_choices
+from lmcourse.tasks.homophones import homophone_accuracy, homophone_choices
 from lmcourse.tasks.reranking import best_word, rerank, with_word
 from lmcourse.tasks.spelling import Corrector, correction_accuracy, plant_typos
 from tests.reference import slow
@@ -112,7 +112,8 @@ def test_a_missing_word_list_says_what_to_install(monkeypatch):
 def test_homophones_in_a_batch_are_chosen_as_one_by_one():
     model, sounds = lm.NGramLM(PETS, 2, lm.KneserNey()), ("two", "too", "to")
     sentence = ["we", "want", "two", "go", "too", "."]
-    assert [choose_homophone(sentence, i, sounds, model.log_prob) for i in (2, 4)] == ["to", "too"]
+    alike = dict.fromkeys(sounds, 0.0)
+    assert [best_word(sentence, i, alike, model.log_prob) for i in (2, 4)] == ["to", "too"]
     assert homophone_choices(model, [sentence, []], [sounds]) == [("two", "to"), ("too", "too")]
     assert homophone_accuracy(model, [sentence], [sounds]) == 0.5
 

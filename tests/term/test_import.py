@@ -89,6 +89,17 @@ def test_two_of_one_name_are_never_taken_for_the_one_on_the_roster(take, course)
     assert not filed(course)
 
 
+def test_a_placeholder_that_rows_share_does_not_make_them_one_student(take, course):
+    roster = "username,student id,section\na,N/A,1\nb,N/A,1\nb,N/A,2\n"
+    assert "lists 2 students" in take({"a/x.ipynb": "a", "b/x.ipynb": "b"}, roster=roster)
+    assert filed(course) == {"a/x.ipynb": "a", "b/x.ipynb": "b"}
+
+
+def test_students_own_names_for_files_are_not_taken_for_canvass(take, course):
+    assert "plain folders" in take({f"{who}/lab_2026_3_final.ipynb": "" for who in "ab"})
+    assert "plain folders" in take({f"{who}_2026_3_final.ipynb": "" for who in "cd"})
+
+
 def test_an_id_that_is_equal_by_chance_places_nothing(take, course):
     said = take({"doejane_4821_1_a.ipynb": ""}, roster="name,student id\nAl Bo,4821\n")
     assert "is not on the roster" in said and not filed(course)

@@ -80,6 +80,15 @@ def test_filling_a_cell_changes_no_other(listing, how):
     assert before.sheet.filled({}) == SAVED[how] or how == "workbook"
 
 
+def test_moodles_english_worksheet_is_read_with_its_columns_in_any_order(listing):
+    read = listing(
+        "Maximum Grade,Full name,Last modified (submission),Grade,Identifier\n"
+        "12.00,Al Bo,-,,Participant 7731\n"
+    )
+    assert list(read.students().values()) == [Identity("Al Bo", (("participant", "7731"),))]
+    assert (read.column_of("maximum"), read.column_of("time")) == (0, 2)
+
+
 def test_a_formula_in_the_sheet_becomes_text_and_a_dash_stays(listing):
     sheet = listing(
         'name,username,note\n=1+1,a,-\n"@SUM(1,2)",b,- good (mostly)\n-cmd|x,c,-2\n'

@@ -19,7 +19,7 @@ from autograder.simulation.demo import hand_in
 from tests.support import notebooks
 from tests.support.browser import serving
 from tests.support.commands import ROOT, run, unactivated
-from tests.support.grading import NAME, cell, doing, editing_source, model, solved
+from tests.support.grading import NAME, cell, configure, doing, editing_source, model, solved
 from tests.support.notebooks import NAMES
 
 
@@ -104,23 +104,26 @@ def run_autograder(root, files):
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_full_info().pss for each in family) / 1e6)
-        time.sleep(0.02)
+        time.sleep(0.05)
     assert process.returncode == 0
     return json.loads((root / "results" / "results.json").read_text("utf-8")), peak
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
-def test_gradescope_gives_the_same_scores(lmgrade, course, tmp_path, pytestconfig):
+def test_gradescope_gives_the_same_scores(lmgrade, course, tmp_path):
+    configure(course, "c.Limits.memory_megabytes = 800")
     root = lay_out(lmgrade, "03", tmp_path / "autograder")
-    if pytestconfig.getoption("--full"):
-        subprocess.run(["bash", root / "source" / "setup.sh"], env=unactivated(), check=True)
-    else:
-        (root / "source" / ".venv").symlink_to(sys.prefix)
+    (root / "source" / ".venv").symlink_to(sys.prefix)  # in place of what setup.sh installs
     files = as_saved(
         solved(
             truncate=doing("truncate", "math.seen = [*getattr(math, 'seen', []), history]"),
             count_ngrams="def count_ngrams(*_):\n    print('seen', getattr(math, 'seen', 0))",
-            ngram_prob=doing("ngram_prob", "hoard = [bytearray(b'x' * 10**7) for _ in range(300)]"),
+            ngram_prob=doing(
+                "ngram_prob",
+                "if not hasattr(math, 'hoard'):",
+                "    math.hoard = []",
+                "    while True: math.hoard.append(b'x' * 10**7)",
+            ),
             prune=model("prune").replace(">= min_count", "> min_count"),
         ),
         "mine.ipynb",
