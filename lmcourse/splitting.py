@@ -1,12 +1,13 @@
 """Keep what a model learns from apart from what it is judged on."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 
-from lmcourse.evaluation import pooled_perplexity
+import numpy as np
+
+from lmcourse.model import Floats
 from lmcourse.tokens import Sentence
 
 Sentences = list[Sentence]
-Fit = Callable[[Sequence[Sentence], float], Callable[[Sentence], Iterable[float]]]
 
 
 def split_without_leaks(
@@ -19,9 +20,12 @@ def split_without_leaks(
     return [sentence for sentence in rest if tuple(sentence) not in held_out], test
 
 
-def tune_alpha(
-    alphas: Iterable[float], fit: Fit, train: Sequence[Sentence], dev: Sequence[Sentence]
-) -> tuple[float, float]:
-    """The alpha whose model, fitted on train, has the lowest perplexity on dev, and that value."""
-    lowest, best = min((pooled_perplexity(map(fit(train, alpha), dev)), alpha) for alpha in alphas)
-    return best, lowest
+def winners_curse(dev: Floats, test: Floats) -> list[float]:
+    """For m = 1, 2, ..., the mean of test minus dev for the best on dev of the first m settings.
+
+    Both hold perplexities, with a row for each trial and a column for each setting. Of settings
+    that tie on dev, the earlier wins.
+    """
+    gaps, trials = test - dev, np.arange(len(dev))
+    winners = (dev[:, :m].argmin(axis=1) for m in range(1, dev.shape[1] + 1))
+    return [float(gaps[trials, columns].mean()) for columns in winners]

@@ -1,12 +1,13 @@
 """The contracts of notebook 05."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain
 from random import Random
 from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from lmcourse import characters
 from lmcourse.bootstrap import bootstrap_differences, paired_bootstrap, resampled_perplexities
@@ -14,11 +15,11 @@ from lmcourse.chain_rule import History, steps
 from lmcourse.evaluation import perplexity_of, pooled_perplexity, surprisals
 from lmcourse.exercises.callables import passing, showing
 from lmcourse.exercises.contract import Answer, Case, Contract, Example, Pitfall
-from lmcourse.exercises.guard import fixture
-from lmcourse.exercises.plain import brief
 from lmcourse.exercises.table_models import OTHERWISE, Table, as_model, describe
-from lmcourse.exercises.toy_text import WORDS, some_corpus, some_pmf, some_sentence, some_words
-from lmcourse.splitting import Fit, split_without_leaks, tune_alpha
+from lmcourse.exercises.toy_arrays import by_name, floats
+from lmcourse.exercises.toy_text import WORDS, some_pmf, some_sentence, some_words
+from lmcourse.model import Floats
+from lmcourse.splitting import split_without_leaks, winners_curse
 from lmcourse.tokens import BOS, EOS
 
 Sentences = list[list[str]]
@@ -211,78 +212,74 @@ SPLIT_WITHOUT_LEAKS = Contract(
 )
 
 
-def _unigram_fit(texts: Sequence[Sentences]) -> Fit:
-    size = len({EOS, *chain(*chain(*texts))})
-
-    def fit(sentences: Sequence[Sequence[str]], alpha: float) -> Any:
-        counts = Counter(word for sentence in sentences for word in (*sentence, EOS))
-        total = counts.total() + alpha * size
-
-        def log_probs(sentence: Sequence[str]) -> list[float]:
-            if not all(isinstance(word, str) for word in sentence):
-                raise TypeError("the function that fit returns takes one sentence at a time")
-            probs = [(counts[word] + alpha) / total for word in (*sentence, EOS)]
-            return [math.log(p) if p else -math.inf for p in probs]
-
-        return log_probs
-
-    return fit
+def _dev_and_test(rng: Random, size: int) -> Case:
+    trials, settings = 2 + size // 4, 3 + size // 3
+    dev, test = ([rng.sample(range(80, 130), settings) for _ in range(trials)] for _ in range(2))
+    return floats(dev), floats(test)
 
 
-def _with_fit(answer: Answer, case: Case) -> Any:
-    alphas, train, dev = case
-    return answer(alphas, fixture(_unigram_fit([train, dev])), train, dev)
+def _choosing(choose: Callable[[Floats, Floats], Any]) -> Answer:
+    """`choose` takes the columns tried so far, of dev and of test, and gives each row's winner."""
+    return lambda dev, test: [
+        (test - dev)[np.arange(len(dev)), choose(dev[:, :m], test[:, :m])].mean()
+        for m in range(1, dev.shape[1] + 1)
+    ]
 
 
-def _show_with_fit(case: Case) -> str:
-    alphas, train, dev = map(brief, case)
-    return (
-        f"tune_alpha({alphas}, fit, {train}, {dev})\n  where fit makes an add-alpha unigram model"
-    )
+def _lowest_of_each(dev: Floats, test: Floats) -> Any:
+    return (np.minimum.accumulate(test, axis=1) - np.minimum.accumulate(dev, axis=1)).mean(axis=0)
 
 
-def _alphas_and_texts(rng: Random, size: int) -> Case:
-    text = some_corpus(rng, size)
-    # With every token equally common, all alphas would tie.
-    train, dev = [*text[1:], text[1][:1] * 9], [text[0], ["new", *text[0]]]
-    return rng.sample([0.01, 0.1, 0.5, 1.0, 2.0, 7.0, 30.0], 3 + size // 3), train, dev
+def _unpaired(dev: Floats, test: Floats) -> list[float]:
+    return [(test - dev)[:, dev[:, :m].argmin(axis=1)].mean() for m in range(1, dev.shape[1] + 1)]
 
 
-def _tuning(pick: Answer, measure: Answer = pooled_perplexity) -> Answer:
-    return lambda alphas, fit, train, dev: pick(
-        (measure([*map(fit(train, alpha), dev)]), alpha) for alpha in alphas
-    )[::-1]
-
-
-TUNE_ALPHA = Contract(
-    "tune_alpha",
+WINNERS_CURSE = Contract(
+    "winners_curse",
     points=4,
-    reference=tune_alpha,
-    probe=_with_fit,
-    show=_show_with_fit,
+    reference=winners_curse,
+    show=by_name("winners_curse", "dev, test"),
     examples=[
-        # The counts are a 3, b 0 and EOS 1. With alpha = 1, b gets 1/7 and EOS 2/7.
-        Example([0, 1], [["a", "a", "a"]], [["b"]], gives=(1, (49 / 2) ** 0.5)),
         Example(
-            [1, 0, 5],
-            [["a", "a", "a"]],
-            [["a", "a", "a", "a", "a", "a"], []],
-            gives=(0, (0.75**6 * 0.25**2) ** (-1 / 8)),
-            hint="Return the alpha itself and its perplexity, and not its position in the list.",
+            floats([[100, 96, 98], [104, 105, 97]]),
+            floats([[101, 102, 99], [103, 100, 105]]),
+            gives=[0.0, 2.5, 7.0],
+        ),
+        Example(
+            floats([[50, 50]]),
+            floats([[53, 51]]),
+            gives=[3.0, 3.0],
+            hint="Of two settings that tie on dev, the earlier wins, as it does with `argmin`.",
         ),
     ],
-    generate=_alphas_and_texts,
+    generate=_dev_and_test,
     pitfalls=[
         Pitfall(
-            "This measures on the training text, where less smoothing always wins. Score `dev`.",
-            lambda alphas, fit, train, dev: tune_alpha(alphas, fit, train, train),
+            "The winner is chosen on test. Choose on dev, and only then look at test.",
+            _choosing(lambda dev, test: test.argmin(axis=1)),
         ),
         Pitfall(
-            "The model has been fitted on `dev`, so that text is no longer new to it.",
-            lambda alphas, fit, train, dev: tune_alpha(alphas, fit, dev, dev),
+            "This picks the highest perplexity. Lower is better.",
+            _choosing(lambda dev, test: dev.argmax(axis=1)),
         ),
-        Pitfall("This picks the highest perplexity. Lower is better.", _tuning(max)),
-        Pitfall(_MEAN_OF_SENTENCES, _tuning(min, _mean_perplexity)),
+        Pitfall(
+            "One winner is chosen for all the trials together. Each row chooses its own.",
+            _choosing(lambda dev, test: dev.mean(axis=0).argmin()),
+        ),
+        Pitfall(
+            "This takes the lowest test perplexity, which may belong to another setting. Take "
+            "that of the setting that won on dev.",
+            _lowest_of_each,
+        ),
+        Pitfall(
+            "`[:, winners]` takes every winner's column from every row. For one entry from each "
+            "row, index with `[np.arange(len(dev)), winners]`.",
+            _unpaired,
+        ),
+        Pitfall(
+            "The sign is the other way round: the gap is test minus dev.",
+            lambda dev, test: [-gap for gap in winners_curse(dev, test)],
+        ),
     ],
 )
 
@@ -431,7 +428,7 @@ CONTRACTS = [
     SURPRISALS,
     PERPLEXITY,
     SPLIT_WITHOUT_LEAKS,
-    TUNE_ALPHA,
+    WINNERS_CURSE,
     BOOTSTRAP_DIFFERENCES,
     BITS_PER_CHARACTER,
     BEST_MIXTURE,

@@ -11,18 +11,19 @@ r"""
 # 05 · Perplexity: how good is a model, and how would you know?
 
 A friend tells you that her language model has a perplexity of 13, and yours has 106. Should you be
-impressed? By the end of this notebook you will know how to get that 13 yourself in one line, with a
+impressed? You will soon know how to get that 13 yourself in one line, with a
 model that is much worse. Perplexity is the standard measure of a language model, and a good one. It is
 also easy to get wrong, and most of the ways of getting it wrong make you look better.
 
-You will be able to
+By the end of this notebook you will be able to
 
 - compute surprisal and perplexity, and say what the numbers mean;
 - split data and tune a model without fooling yourself;
 - tell a real difference between two models from luck;
 - spot an unfair comparison, and replace it with a fair one.
 
-**Time:** about two hours. **You need:** notebook 04.
+**Time:** a little over two hours. **You need:** notebook 04. One exercise uses numpy arrays, and we
+teach what it needs just before it.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -40,7 +41,7 @@ from lmcourse.exercises import check
 import matplotlib.pyplot as plt
 from tqdm.auto import tqdm
 
-from lmcourse import bootstrap, characters, vocabulary, widgets
+from lmcourse import bootstrap, characters, splitting, vocabulary, widgets
 from lmcourse.held_out import HeldOut
 
 widgets.use_course_style()
@@ -57,22 +58,26 @@ We cannot check a model's probabilities against the true ones, because there is 
 text that people really produced. A good model should have seen it coming. So we judge a model as we would a weather
 forecaster: by the probability that it gave to what then happened.
 
-The **surprisal** of a token $w$ after a history $h$ is
+Say that the model gave the next token probability 1/2. That is as surprising as the toss of a coin, and we
+call it 1 **bit**. Probability 1/8 is like three tosses, or 3 bits. Each halving adds one, and a certain event
+costs 0. In general, the **surprisal** of a token $w$ after a history $h$ is minus its log probability. In bits it is
 
-$$-\log_2 P(w \mid h),$$
+$$-\log_2 P(w \mid h).$$
 
-measured in **bits**. A certain event costs 0 bits. Probability 1/2 costs 1 bit, like the toss of a coin, and
-1/8 costs 3 bits, like three tosses. Each halving adds one. Since probabilities multiply, surprisals add: if
-*go* has probability 1/2 and then EOS has 1/8, the sentence *go* has probability 1/16, and costs 1 + 3 = 4 bits.
+Since probabilities multiply, surprisals add: if *go* has probability 1/2 and then EOS has 1/8, the sentence
+*go* has probability 1/16, and costs 1 + 3 = 4 bits.
 
 The bits are real. Given the model, a text can be compressed to within a couple of bits of its total surprisal,
-so a better predictor is exactly a better compressor. (With natural logs the unit is the **nat**. To turn nats into
-bits, divide by $\log 2 \approx 0.693$.)
+so a better predictor is exactly a better compressor.
+
+With the natural log, the same surprisal comes out in nats, the unit of notebook 02. To turn nats into bits,
+divide by $\log 2 \approx 0.693$. In this course a log is natural unless we say "bits".
 
 ### Exercise 1 · Surprisal (2 points)
 
 Write `surprisals(sentence, prob)`, which returns a list with the surprisal in bits of each word and then of EOS.
-Call `prob(word, history)` for the probability, with the words so far as the history, and no BOS. A step of probability 0 has
+In notebook 02 a model was a function that returned a whole distribution. Here we need one entry at a time, so
+call `prob(word, history)` for the probability, with the words so far as the history, and no BOS. A step of probability 0 has
 surprisal `math.inf`, and the later steps are scored as usual. The sentence may be empty.
 
 For example, with the probabilities above, `surprisals(["go"], prob)` is `[1.0, 3.0]`. On a real model you could call
@@ -112,33 +117,44 @@ hidden.compare(
 )
 ### END HIDDEN TESTS
 
+# %% [markdown]
+r"""
+The widget colours each token by its surprisal under two models. From here on, "Kneser-Ney" means `lm.KneserNey()`,
+the modified Kneser-Ney smoothing of notebook 04.
+"""
+
 # %% tags=["demo"]
 widgets.surprisal_colours({"Unigram": unigram, "Kneser-Ney trigram": trigram})
 
 # %% [markdown]
 r"""
 The unigram model charges for a word by its rarity alone. The trigram model gets *states* almost free after *the
-united*, and pays dearly when a sentence takes a turn. Notice how cheap an unknown word can be. We will come back to that. The perplexity beside each total is next.
+united*, and pays dearly when a sentence takes a turn. Notice how cheap an unknown word can be. We will come back to that in section 5.
+Beside each total the widget also shows a perplexity, which is our next subject.
 
 ## 2. Perplexity
 
-A long text costs more bits than a short one, so we take the mean per token. Then we undo the logarithm:
+A long text costs more bits than a short one, so we take the mean per token. Here is a text of two sentences. The
+first has two words, and they and its EOS have probability 1/2 each. The second is the empty sentence, whose only
+token, EOS, has probability 1/8. That is 3 + 3 = 6 bits for 4 tokens, or 1.5 bits per token. Now we undo the
+logarithm, and get $2^{1.5} \approx 2.83$. That number is the **perplexity**.
+
+The base makes no difference as long as you undo the one that you used. With natural logs,
 
 $$\text{perplexity} = \exp\Big(-\frac{1}{T} \sum_{t=1}^{T} \log P(w_t \mid h_t)\Big).$$
 
-The sum runs over all $T$ predicted tokens of the text: every word, and one EOS for each sentence. BOS is never predicted, so it does
-not count. The part in brackets, the mean surprisal, is called the **cross-entropy**. It is the yardstick of notebook 04
-with its sign changed, so now **lower is better**. The base makes no difference as long as you undo the one that you
-used: 2 to the power of the mean in bits is the same number.
+The sum runs over all $T$ predicted tokens of the text: every word, and one EOS for each sentence. BOS is never
+predicted, so it does not count. Token $w_t$ has the history $h_t$. The part in brackets, the mean surprisal in nats,
+is called the **cross-entropy**. It is notebook 04's held-out log probability per token with its sign changed, so
+now lower is better.
 
 Why undo the log? Suppose that a model always hesitates between $k$ tokens, and gives each $1/k$. Every surprisal is
 $\log k$, and the perplexity is $k$. So a perplexity of 100 means that the model is, on average, as unsure as if
 it had to choose among 100 equally likely tokens at each step. It is a **branching factor**. A model that knows nothing has
 perplexity $V$, and one that is always certain and right has 1.
 
-Here is a text of two sentences. The three tokens of the first have probability 1/2 each, and the one token of the second has
-1/8. That is 6 bits for 4 tokens, so the perplexity is $2^{1.5} \approx 2.83$. It is tempting to take the sentences'
-own perplexities, 2 and 8, and average them to 5. But that lets one token count as much as three. **Pool the tokens first.**
+It is tempting to take the two sentences' own perplexities, 2 and 8, and average them to 5. But that lets one token
+count as much as three. Always pool the tokens first.
 
 ### Exercise 2 · Perplexity (4 points)
 
@@ -207,7 +223,7 @@ widgets.train_and_dev(corpus, vocab)
 # %% [markdown]
 r"""
 On the training text less smoothing always looks better, and with little smoothing so does a longer context, all the way down to a model that recites. On held-out
-text that same model is dreadful. The gap is called **overfitting**, and it is why data comes in three parts:
+text that same model is dreadful. The gap is called **overfitting**, and it is the reason for the three parts of the corpus that you met in notebook 00:
 
 | Part | Used to | How often |
 |---|---|---|
@@ -215,12 +231,10 @@ text that same model is dreadful. The gap is called **overfitting**, and it is w
 | **dev** (development) | choose the settings, such as $N$ and $\alpha$, and compare ideas | freely |
 | **test** | report the result | once, at the end |
 
-Why a third part? If you try a hundred settings and keep the best on dev, part of its lead is luck with those particular sentences. Its dev
-score is then a little too good, for the same reason that the training score is.
-
-How you split matters too. The obvious way is to shuffle all the sentences and hold out a tenth. But the sentences of one speech share
+How you split matters. The obvious way is to shuffle all the sentences and hold out a tenth. But the sentences of one speech share
 its topics, names and pet phrases, so the model gets a preview of each test speech. Information that reaches the model from the test text is
-a **leak**. Here are the same held-out sentences, half of each dev speech, scored by two models with equally many training sentences.
+a **leak**. (The word has nothing to do here with the probability that leaked away in notebook 02.)
+Here are the same held-out sentences, half of each dev speech, scored by two models with equally many training sentences.
 """
 
 # %% tags=["demo"]
@@ -253,7 +267,7 @@ lines, but text from the web is full of copies, and there they must be removed.
 Write `split_without_leaks(speeches, test_years)`. Each speech is a pair of a year and a list of sentences, and `test_years`
 is a list. Return the pair `(train, test)`, two lists of sentences in their original order. `test` has every sentence of the
 speeches from the test years. `train` has every sentence of the others, except those that are also in `test`. Other repeats stay.
-Any list may be empty, and two speeches may share a year. Do not change the arguments.
+Any list may be empty, and two speeches may share a year.
 
 For example, `split_without_leaks([(1, [["a"], ["hi"]]), (2, [["hi"], ["b"]])], [2])` is `([["a"]], [["hi"], ["b"]])`.
 """
@@ -294,62 +308,173 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Now for the proper use of dev. Choosing a setting by trying several is called **tuning**, and the loop is the same for every model in this course:
-fit on train, measure on dev, keep the best.
+### Why dev is not enough
 
-### Exercise 4 · Tune (4 points)
+Choosing a setting by trying several is called **tuning**, and you did it in notebook 04: fit on train, measure on
+dev, keep the best. Why not simply report the winner's dev perplexity? Because a setting can win in two ways: by
+being good, or by happening to suit those particular sentences. The luck does not come along to a new text. This is
+called the **winner's curse**, and we can measure it.
 
-Write `tune_alpha(alphas, fit, train, dev)`. `fit(sentences, alpha)` trains a model and returns a function. That function takes one
-sentence, and returns the list of its tokens' natural log probabilities. Return a pair: the value in `alphas` whose model has the
-lowest perplexity on `dev`, and that perplexity. There is at least one alpha. Some may give an infinite perplexity, but not all,
-and the tests have no ties.
+Here are three settings in two **trials**. Each trial is a separate experiment, with a dev text and a test text of
+its own. The entries are perplexities.
 
-For example, if alpha 0 gives `math.inf` on `dev` and alpha 1 gives 4.95, then `tune_alpha([0, 1], fit, train, dev)` is `(1, 4.95)`.
+| | dev: setting 0 | 1 | 2 | test: setting 0 | 1 | 2 |
+|---|---|---|---|---|---|---|
+| trial 0 | 100 | 96 | 98 | 101 | 102 | 99 |
+| trial 1 | 104 | 105 | 97 | 103 | 100 | 105 |
+
+In trial 0, setting 1 wins on dev with 96, and then gets 102 on test. Its **gap**, test minus dev, is 6. In trial 1,
+setting 2 wins, and its gap is 105 − 97 = 8. So on average dev flatters the winner by 7.
+
+Had we tried only the first two settings, the winners would be 1 and 0, with gaps of 6 and −1, and a mean of 2.5.
+With only the first there is no choice, and the gaps of 1 and −1 cancel.
+
+### Tables in numpy
+
+A table of numbers is best kept in a numpy **array**. Every model from notebook 07 on is made of arrays, so this is
+a good time to meet them. An array's **shape** is its number of rows and its number of columns. Arithmetic works on
+each entry, with no loop. Run the next cell, and match each line of its output to the table.
+"""
+
+# %% tags=["demo"]
+dev = np.array([[100, 96, 98], [104, 105, 97]])
+test = np.array([[101, 102, 99], [103, 100, 105]])
+
+print("shape:", dev.shape)
+print("row 1:", dev[1])
+print("row 1, column 2:", dev[1, 2])
+print("every row, the first two columns:", dev[:, :2], sep="\n")
+print("test minus dev:", test - dev, sep="\n")
+
+# %% [markdown]
+r"""
+The methods `sum`, `mean`, `min` and `max` boil an array down to one number. Give them an **axis**, and they work
+along that direction only. Axis 0 runs down the rows and axis 1 across the columns, and the axis that you name is the
+one that disappears. `argmin` is like `min`, but says *where* the lowest entry is.
+
+An index may itself be a list or an array. Two such indices are read in pairs, so `dev[[0, 1], [2, 0]]` holds
+`dev[0, 2]` and `dev[1, 0]`. That is how to pick one entry from each row.
+"""
+
+# %% tags=["demo"]
+print("mean of everything:", dev.mean())
+print("lowest in each column:", dev.min(axis=0))
+print("lowest in each row:", dev.min(axis=1))
+print("its column:", dev.argmin(axis=1))
+
+rows = np.arange(len(dev))  # 0, 1, ... for as many rows as there are
+print("column 2 of row 0, and column 0 of row 1:", dev[rows, [2, 0]])
+
+# %% [markdown]
+r"""
+### Exercise 4 · Tune, and measure the luck (4 points)
+
+Write `winners_curse(dev, test)`. The arguments are arrays of finite perplexities, of the same shape, with a row for
+each trial and a column for each setting. There is at least one of each.
+
+Return a list with one number for each $m$ from 1 to the number of settings. To get that number, let each trial
+choose, among the first $m$ settings, the one with its lowest dev perplexity. If several tie, it takes the earliest.
+Then take the mean, over the trials, of the chosen setting's test perplexity minus its dev perplexity.
+
+For example, with the arrays above, `winners_curse(dev, test)` is `[0.0, 2.5, 7.0]`.
 
 <details><summary>Hint</summary>
 
-Use your `perplexity`, or ours, which is `evaluation.pooled_perplexity`.
+Loop over $m$, and let numpy deal with all the trials at once. Slice out the first $m$ columns of `dev`, find the
+winning column of each row, and pick those entries from both arrays. `argmin` already takes the earliest of a tie.
 
 </details>
 """
 
 
-# %% nbgrader={"grade": false, "grade_id": "tune_alpha", "locked": false, "schema_version": 3, "solution": true, "task": false}
-def tune_alpha(alphas, fit, train, dev):
+# %% nbgrader={"grade": false, "grade_id": "winners_curse", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def winners_curse(dev, test):
     ### BEGIN SOLUTION
-    results = {}
-    for alpha in alphas:
-        log_probs = fit(train, alpha)
-        results[alpha] = perplexity([log_probs(sentence) for sentence in dev])
-    best = min(results, key=results.get)
-    return best, results[best]
+    trials, settings = dev.shape
+    rows = np.arange(trials)
+    gaps = []
+    for m in range(1, settings + 1):
+        winners = dev[:, :m].argmin(axis=1)
+        gaps.append((test[rows, winners] - dev[rows, winners]).mean())
+    return gaps
     ### END SOLUTION
 
 
-# %% nbgrader={"grade": true, "grade_id": "tune_alpha-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
-check("tune_alpha", tune_alpha)
+# %% nbgrader={"grade": true, "grade_id": "winners_curse-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("winners_curse", winners_curse)
 
-# %% nbgrader={"grade": true, "grade_id": "tune_alpha-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
-# Hidden tests of `tune_alpha` run here when the notebook is graded.
+# %% nbgrader={"grade": true, "grade_id": "winners_curse-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `winners_curse` run here when the notebook is graded.
 ### BEGIN HIDDEN TESTS
 from autograder import hidden
 
-text = hidden.real_sentences(10, longest=20)
+text = hidden.real_sentences(12, longest=20)
+tried = [lm.NGramLM(text[:6], 1, lm.AddAlpha(alpha)) for alpha in (10, 0.01, 1, 0.1)]
+real = np.array([[lm.perplexity(model, [sentence]) for model in tried] for sentence in text[6:]])
 hidden.compare(
-    "tune_alpha",
-    tune_alpha,
+    "winners_curse",
+    winners_curse,
     edge_cases=[
-        ([0.3], [["x"]], [["x", "x"], []]),
-        ([2, 0, 50], [["x", "x", "x"]], [["y", "y", "y"]]),
-        ([0.001, 9, 4], [["x"] * 8], [["x"] * 7]),
+        (np.array([[7.5]]), np.array([[4.25]])),
+        (np.array([[9.0], [3.0], [5.0]]), np.array([[2.0], [8.0], [11.0]])),
+        (
+            np.array([[8.0, 6.0, 6.0], [4.0, 9.0, 4.0]]),
+            np.array([[9.0, 7.0, 2.0], [6.5, 3.0, 1.0]]),
+        ),
     ],
-    random_cases=hidden.random_cases("tune_alpha", 8),
-    real_text=[([10, 0.01, 1, 0.1], text[:7], text[7:])],
+    random_cases=hidden.random_cases("winners_curse", 8),
+    real_text=[(real[:3], real[3:])],
 )
 ### END HIDDEN TESTS
 
 # %% [markdown]
 r"""
+Now on real text. The settings are 20 sets of interpolation weights for a trigram model. Each trial draws two small
+held-out texts, and tries the settings in a random order. We run it twice, with the texts swapping roles, so that
+neither role gets the easier sentences. Only the figure matters here, and you need not follow the code.
+"""
+
+# %% tags=["demo"]
+rng = np.random.default_rng(0)
+settings = [lm.Interpolation(weights) for weights in rng.dirichlet([1, 6, 14, 7], size=20)]
+by_setting = [
+    trigram.refit(smoothing=setting).log_probs_by_sentence(corpus.dev)
+    for setting in tqdm(settings, "Scoring", leave=False)
+]
+
+
+def perplexities_of_draws(size):
+    """A row for each of 1,000 random texts of `size` sentences, and a column for each setting."""
+    draws = rng.integers(len(corpus.dev), size=(1000, size))
+    return np.column_stack([bootstrap.resampled_perplexities(one, draws) for one in by_setting])
+
+
+curse = {}
+fig, ax = plt.subplots(figsize=(7.2, 3.2))
+for size, style in [(5, "o-"), (20, "s-"), (100, "^-")]:
+    shuffle = rng.random((1000, len(settings))).argsort(axis=1)
+    one, other = (np.take_along_axis(perplexities_of_draws(size), shuffle, 1) for _ in range(2))
+    curse[size] = splitting.winners_curse(np.vstack([one, other]), np.vstack([other, one]))
+    ax.plot(range(1, 21), curse[size], style, markersize=4, label=f"{size} dev sentences")
+ax.set(xlabel="settings tried", ylabel="test minus dev perplexity", xticks=[1, 5, 10, 15, 20])
+ax.set_title("The more you try, the more dev flatters the winner")
+fig.legend(loc="outside lower center", ncols=3)
+plt.show()
+
+# %% tags=["demo", "claim"]
+assert all(abs(gaps[0]) < 1e-9 and 0 < gaps[1] < gaps[4] < gaps[19] for gaps in curse.values())
+assert curse[5][-1] > curse[20][-1] > curse[100][-1] and curse[100][-1] < 0.5
+assert len(corpus.dev) > 2000
+
+# %% [markdown]
+r"""
+With one setting there is no choice, and no gap. The gap grows with the number of settings, and shrinks with the size
+of dev. Our whole dev text has over 2,000 sentences, so a little tuning does it little harm. But with a tiny dev text,
+the luck can be as large as the gain that you hoped to report. The test text took no part
+in the choice, and that is why there is a third part.
+
+### Every model so far
+
 We have earned a look at the test text. Every setting below is chosen on dev, and only then is the model scored on test. We will use test
 again further on, but never choose anything by it. (`HeldOut` looks a text up in the counts once, so that trying many settings is quick.)
 """
@@ -390,7 +515,8 @@ The add-one bigram loses even to the unigram: context is no use to a model that 
 
 ## 4. Is the difference real?
 
-The 5-gram model leads the trigram by a few points. But the test text is only a sample of what presidents say. With other sentences, would it still lead?
+The 5-gram model leads the trigram by a few points of perplexity. In nats per token, that is the gain of 0.03 that
+notebook 04 ended by doubting. The test text is only a sample of what presidents say. With other sentences, would it still lead?
 
 We cannot get more test texts, but we can imitate them. Draw as many sentences as the test text has, at random from that same text and **with
 replacement**, so that some come twice and some not at all. Measure both models on the draw, and note the difference. Do that a thousand times,
@@ -409,6 +535,14 @@ exercise 2. `draws` is a list of draws, and each draw is a list of sentence numb
 model's perplexity on the drawn sentences, minus the second's. A sentence counts as often as it is drawn. All the log probabilities are finite.
 
 For example, with the two models above, `bootstrap_differences(first, second, [[0, 0], [1, 1]])` is `[-2.0, 2.0]`.
+
+<details><summary>Hint</summary>
+
+Build the list of drawn sentences, and call your `perplexity`, or ours, which is `evaluation.pooled_perplexity`. Or
+practise numpy: if `totals` is an array with each sentence's total log probability, then `totals[[0, 0, 1]]` holds
+those of the sentences 0, 0 and 1. Do the same with their numbers of tokens.
+
+</details>
 """
 
 
@@ -450,41 +584,53 @@ five, three = (
     for model in (by_five, by_three)
 )
 
-fig, ax = plt.subplots()
-bins = np.linspace(-12, 6, 145)
-ax.hist(paired.differences, bins, label="paired: one draw for both")
-ax.hist(five - three, bins, alpha=0.7, label="not paired: a draw each")
-ax.axvline(0, color="black", linewidth=1)
-ax.set(xlabel="5-gram perplexity minus trigram perplexity", ylabel="draws")
-ax.set_title("Pairing turns a doubtful lead into a clear one")
-ax.legend(loc="upper left")
+fig, (top, bottom) = plt.subplots(2, 1, figsize=(7.2, 4), sharex=True)
+top.hist(five - three, 40, color="C1")
+top.set(ylabel="draws", title="Not paired, with a draw for each model: the lead is in doubt")
+bottom.hist(paired.differences, 12)
+bottom.set(ylabel="draws", title="Paired, with one draw for both: the lead is clear")
+bottom.set_xlabel("5-gram perplexity minus trigram perplexity")
+for ax in (top, bottom):
+    ax.axvline(0, color="black", linewidth=1)
 plt.show()
 print(f"The difference is {paired.difference:.1f}.", end=" ")
 print("95% of the paired draws lie between {:.1f} and {:.1f}.".format(*paired.interval))
 
 # %% tags=["demo", "claim"]
 assert paired.share_won == 1 and np.mean(five > three) > 0.05
+assert round(math.log(paired.second / paired.first), 2) == 0.03
 
 # %% [markdown]
 r"""
 The 5-gram wins every paired draw, so its lead is small but real. The range that holds the middle 95% of the draws is a **confidence interval**, and
-it belongs beside any difference that you report. It covers only luck in the choice of sentences. Strictly we should draw whole speeches, since their sentences are related too, but the test text has only seven. So take the interval as somewhat too narrow. It says nothing about another kind of text.
+it belongs beside any difference that you report.
+
+<details><summary>What the interval leaves out</summary>
+
+It covers only luck in the choice of sentences, and says nothing about another kind of text. Strictly we should draw whole
+speeches, since their sentences are related too, but the test text has only seven. So take the interval as somewhat too narrow.
+
+</details>
 
 ## 5. Perplexity of what?
 
-A perplexity belongs to a model *and a text*. Our trigram model learnt from the years 1946 to 2016. Let us send it back in time. For comparison, a second
+Two perplexities can be compared only if the two models sat the same exam. That takes three conditions.
+
+### The same text
+
+Our trigram model learnt from the years 1946 to 2016. Let us send it back in time. For comparison, a second
 model learns from as many words from before 1900, with the same vocabulary.
 """
 
 # %% tags=["demo"]
-history = lm.load_corpus("sotu", era="all").speeches
-old_text = [s for sp in history if sp.year < 1900 and sp.split == "train" for s in sp.sentences]
+speeches = lm.load_corpus("sotu", era="all").speeches
+old_text = [s for sp in speeches if sp.year < 1900 and sp.split == "train" for s in sp.sentences]
 old_text = [old_text[i] for i in np.random.default_rng(0).permutation(len(old_text))]
 enough = np.cumsum([len(s) for s in old_text]).searchsorted(sum(map(len, corpus.train)))
 old_model = lm.NGramLM(old_text[:enough], 3, lm.KneserNey(), vocab)
 
 texts = {}
-for speech in history:
+for speech in speeches:
     if speech.split != "train" and speech.year <= 2016:
         texts.setdefault(speech.year, []).extend(speech.sentences)
 years = sorted(texts)
@@ -498,15 +644,25 @@ ax.set_title("Each model is at home in its own time")
 ax.legend()
 plt.show()
 
+old_held_out = [sentence for year in years if year < 1900 for sentence in texts[year]]
+old_unknown, new_unknown = (vocabulary.unknown_rate(t, vocab) for t in (old_held_out, corpus.dev))
+print(f"UNK is {old_unknown:.0%} of the held-out words before 1900, and {new_unknown:.0%} of dev.")
+
 # %% tags=["demo", "claim"]
+assert 2.5 * new_unknown < old_unknown < 4 * new_unknown
 assert enough < len(old_text) and max(modern) > 2 * min(modern)
 assert all(a > b for year, a, b in zip(years, modern, old) if year < 1900)
 assert all(a < b for year, a, b in zip(years, modern, old) if year > 1946)
 
 # %% [markdown]
 r"""
-Neither model is simply better, and one model's perplexity can more than double from one speech to another. So two perplexities can be compared only on the **same text**. That is the first condition, and there is a second,
-which is easier to miss.
+Neither model is simply better, and one model's perplexity can more than double from one speech to another. A
+perplexity belongs to a model *and a text*.
+
+Do not conclude that the old speeches are the easier ones, though. Our vocabulary is a modern one, so they have about
+three times as many unknown words. That flatters the old model in its own time, for a reason that we come to now.
+
+### The same tokens
 """
 
 # %% tags=["demo"]
@@ -531,19 +687,37 @@ assert 0.28 < vocabulary.unknown_rate(corpus.dev, models[200].vocab) < 0.38
 # %% [markdown]
 r"""
 There is your friend's 13. Her model is answering an easier question: where ours must say *which* rare word comes next, hers says only "some rare word".
-Cutting words into pieces lowers perplexity too, since the same surprise is spread over more tokens. So the second condition is the **same vocabulary and
-the same tokens**. A third is the same context: a model that may read the sentence before has an advantage over ours, which start each sentence afresh.
 
-But we do want to compare models with different tokens. The cure is to go back to compression, and ask each model for the bits that it needs to reproduce the
-*exact text*. Two things change.
+Cutting words into pieces lowers perplexity too. If *farmers* costs 10 bits as one token, its perplexity is
+$2^{10} = 1024$. As the two tokens *farm* and *ers*, at the same 10 bits in all, it is $2^5 = 32$. So the two models
+must have the same vocabulary, and cut the text into the same tokens.
 
-- We divide by the number of **characters**, which is the same for every model. We write each sentence with single spaces and a line end, so it has
-  `len(" ".join(sentence)) + 1` of them.
-- UNK does not tell the reader which word was meant, so every unknown word must also be **spelt out**. The simplest spelling model charges a fixed number
-  of bits for each letter, and the same again for a mark that ends the word.
+### The same history
 
-The result is **bits per character**. Take the sentence *we hop*, where *hop* is unknown, and let its three tokens cost 1 bit each. At 5 bits a letter, spelling *hop* and its end mark
-costs 20 more. The sentence has 7 characters, so that is 23/7 ≈ 3.29 bits per character.
+Our models start each sentence afresh. Other models may read the sentences before it as well. If the last sentence
+was about taxes, such a model expects *taxes* again, and ours cannot. Its lower perplexity may then come from what it
+was shown, and not from being a better model. So give both models the same history, or say that you did not.
+
+### Bits per character: a fair exam for different tokens
+
+Sometimes we do want to compare models with different vocabularies. Then we go back to compression, and ask each
+model how many bits it needs to reproduce the *exact text*.
+
+Take the sentence *we hop*, and a model that does not know *hop*. It predicts *we*, UNK and EOS, say at 1 bit each.
+But UNK does not tell us which word was meant, so the model must also spell the word out. The simplest way is to
+charge a fixed price, say 5 bits, for each letter, and the same again for a mark that ends the word.
+
+| What is paid for | Bits | Characters of the text |
+|---|---|---|
+| the token *we* | 1 | 2, and 1 for the space |
+| the token UNK | 1 | |
+| spelling *h*, *o*, *p* and the end of the word | 4 × 5 = 20 | 3 |
+| the token EOS | 1 | 1, for the end of the line |
+| total | 23 | 7 |
+
+We divide by the number of characters, since that is the same for every model, however it cuts the text. The result
+is 23/7 ≈ 3.29 **bits per character**. In general we write a sentence with single spaces and a line end, so that it
+has `len(" ".join(sentence)) + 1` characters.
 
 ### Exercise 6 · Bits per character (4 points)
 
@@ -590,7 +764,8 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-`lm.bits_per_character` does the same with a better speller, an N-gram model of letters.
+`lm.bits_per_character` does the same with a better speller, an N-gram model of letters. Here are our four
+vocabularies again, with the two parts of the cost shown separately.
 """
 
 # %% tags=["demo"]
@@ -659,6 +834,13 @@ Write `best_mixture(first, second)`. Each argument is a flat list with one model
 but never both models the same token. The tests have no ties.
 
 For example, `best_mixture([0.5, 0.1], [0.1, 0.5])` is about `(0.5, 3.33)`. Do not round.
+
+<details><summary>Hint</summary>
+
+With `p = np.array(first)` and `q = np.array(second)`, the array `0.3 * p + 0.7 * q` is the mixture for every token at
+once, and `np.log` takes the log of each entry. Pass over a weight that leaves some token with probability 0.
+
+</details>
 """
 
 
@@ -713,12 +895,12 @@ Compare the result with `lm.perplexity(trigram, corpus.dev)`. On which text shou
 ## What you have learnt
 
 - Surprisal is minus the log probability of what happened. Perplexity is the exponential of its mean over all tokens, EOS included: a branching factor.
-- Fit on train, choose on dev, and report on test, with whole documents held out.
+- Fit on train, choose on dev, and report on test, with whole documents held out. Dev flatters whatever was chosen on it.
 - A paired bootstrap tells a real lead from a lucky one.
-- Perplexities are comparable only on the same text, with the same tokens and the same context. Otherwise use bits per character, and make UNK pay for its spelling.
+- Perplexities are comparable only on the same text, with the same tokens and the same history. Otherwise use bits per character, and make UNK pay for its spelling.
 
 **The flaw.** Perplexity is an **intrinsic** measure: it looks at the model alone. Nobody wants a low perplexity for its own sake. They want fewer typos, or better subtitles, and a measure of
-that is **extrinsic**. Notebook 06 puts our models to work, and asks whether the two kinds of measure agree.
+that is **extrinsic**. [Notebook 06](06_beyond_perplexity.ipynb) puts our models to work, and asks whether the two kinds of measure agree.
 
 **Further reading**
 

@@ -27,12 +27,16 @@ def split_without_leaks(speeches, test_years):
     return [s for s in train if tuple(s) not in held_out], test
 
 
-def tune_alpha(alphas, fit, train, dev):
-    results = []
-    for alpha in alphas:
-        score = fit(train, alpha)
-        results.append((alpha, perplexity([score(s) for s in dev])))
-    return sorted(results, key=lambda pair: pair[1])[0]
+def winners_curse(dev, test):
+    curves = []
+    for on_dev, on_test in zip(dev.tolist(), test.tolist()):
+        lowest, gap, curve = math.inf, None, []
+        for seen, unseen in zip(on_dev, on_test):
+            if seen < lowest:
+                lowest, gap = seen, unseen - seen
+            curve.append(gap)
+        curves.append(curve)
+    return [fmean(gaps) for gaps in zip(*curves)]
 
 
 def bootstrap_differences(first, second, draws):
