@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from lmcourse.categorical import Outcome, normalised
+from lmcourse.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences
 
 
@@ -22,6 +23,20 @@ def total_variation(p: Mapping[Outcome, float], q: Mapping[Outcome, float]) -> f
 def length_distance(first: Iterable[Sentence], second: Iterable[Sentence]) -> float:
     """The total variation between two texts' distributions of sentence length."""
     return total_variation(length_distribution(first), length_distribution(second))
+
+
+def repeated_share(sentences: Iterable[Sentence], order: int) -> float:
+    """The share of all N-grams that occurred earlier in their own sentence, or 0 if there are none.
+
+    There is no padding, and N-grams may overlap.
+    """
+    order = checked_count(order, "order", 1)
+    total = distinct = 0
+    for sentence in as_sentences(sentences):
+        ngrams = list(zip(*(sentence[start:] for start in range(order))))
+        total += len(ngrams)
+        distinct += len(set(ngrams))
+    return (total - distinct) / total if total else 0.0
 
 
 def type_token_curve(sentences: Iterable[Sentence]) -> list[int]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, chain, pairwise
 from random import Random
+from statistics import fmean
 from typing import Any
 
 from lmcourse.chain_rule import History
@@ -19,7 +20,7 @@ from lmcourse.tasks.spelling import Corrector, correct_word
 from lmcourse.text_statistics import (
     length_distance,
     length_distribution,
-    rank_frequency,
+    repeated_share,
     total_variation,
     type_token_curve,
 )
@@ -366,6 +367,66 @@ LENGTH_DISTANCE = Contract(
     ],
 )
 
+
+def _looping_text(rng: Random, size: int) -> Case:
+    words, order = some_words(rng, size), rng.randint(1, 3)
+    loop = rng.sample(words, 2) * rng.randint(3, 4)
+    return [loop, loop[:order], some_sentence(rng, words, 4 + size, 3)], order
+
+
+def _ngrams(sentence: Sequence[str], order: int) -> list[tuple[str, ...]]:
+    return [tuple(sentence[i : i + order]) for i in range(len(sentence) - order + 1)]
+
+
+def _counting(repeats: Callable[[list[list[tuple[str, ...]]]], int]) -> Answer:
+    def share(text: Sentences, order: int) -> float:
+        ngrams = [_ngrams(sentence, order) for sentence in text]
+        return repeats(ngrams) / max(sum(map(len, ngrams)), 1)
+
+    return share
+
+
+def _mean_share(text: Sentences, order: int) -> float:
+    return fmean([repeated_share([s], order) for s in text if len(s) >= order] or [0])
+
+
+_ON_AND_ON = ["on", "and", "on", "and", "on"]
+
+REPEATED_SHARE = Contract(
+    "repeated_share",
+    points=2,
+    reference=repeated_share,
+    examples=[
+        Example([_ON_AND_ON, ["on", "and", "off"]], 2, gives=2 / 6),
+        Example([["no"] * 4], 2, gives=2 / 3, hint="N-grams may overlap: there are three here."),
+        Example([_ON_AND_ON], 1, gives=3 / 5),
+        Example([["go"], []], 3, gives=0.0, hint="With no N-grams at all, the share is 0."),
+    ],
+    generate=_looping_text,
+    pitfalls=[
+        Pitfall(
+            "An N-gram from an earlier sentence is counted as a repeat. Start afresh in each.",
+            _counting(lambda text: sum(map(len, text)) - len(set(chain(*text)))),
+        ),
+        Pitfall(
+            "The first occurrence is counted too. Only the later ones are repeats.",
+            _counting(lambda text: sum(row.count(gram) > 1 for row in text for gram in row)),
+        ),
+        Pitfall(
+            "Each repeated N-gram is counted once. One that occurs three times is two repeats.",
+            _counting(lambda text: sum(row.count(gram) > 1 for row in text for gram in set(row))),
+        ),
+        Pitfall(
+            "This is the mean of each sentence's share. Pool the N-grams, then divide once.",
+            _mean_share,
+        ),
+        Pitfall(
+            "Each sentence's last N-gram is missing. There are `len(sentence) - order + 1`.",
+            lambda text, order: repeated_share([sentence[:-1] for sentence in text], order),
+        ),
+    ],
+)
+
 _TEXT = [["we", "can", "we"], ["we", "will"]]
 
 
@@ -395,38 +456,6 @@ TYPE_TOKEN_CURVE = Contract(
         Pitfall(
             "Each entry is taken before its token is added. Add the token first.",
             lambda text: [0, *type_token_curve(text)][:-1],
-        ),
-    ],
-)
-
-RANK_FREQUENCY = Contract(
-    "rank_frequency",
-    points=2,
-    reference=rank_frequency,
-    examples=[
-        Example(_TEXT, gives=[0.6, 0.2, 0.2]),
-        Example([["a", "b", "b", "b"]], gives=[0.75, 0.25]),
-        Example([[]], gives=[], hint="With no words there are no frequencies."),
-    ],
-    generate=_some_text,
-    pitfalls=[
-        Pitfall(
-            "The rarest word comes first. Rank 1 is the commonest.",
-            lambda text: rank_frequency(text)[::-1],
-        ),
-        Pitfall(
-            "These are counts. Divide them by the number of tokens.",
-            lambda text: sorted(Counter(chain(*text)).values(), reverse=True),
-        ),
-        Pitfall(
-            "This divides by the number of distinct words. Divide by the number of tokens.",
-            lambda text: [
-                n / len(set(chain(*text))) for _, n in Counter(chain(*text)).most_common()
-            ],
-        ),
-        Pitfall(
-            "Words that are equally common have become one entry. Each keeps its own.",
-            lambda text: list(dict.fromkeys(rank_frequency(text))),
         ),
     ],
 )
@@ -532,7 +561,7 @@ CONTRACTS = [
     TOP_COMPLETIONS,
     KEYSTROKES,
     LENGTH_DISTANCE,
+    REPEATED_SHARE,
     TYPE_TOKEN_CURVE,
-    RANK_FREQUENCY,
     WHO_SAID_IT,
 ]

@@ -14,14 +14,14 @@ You type *teh*, and your phone writes *the*. You say *recognise speech*, and it 
 nobody who uses one has ever asked for its perplexity. In this notebook you will build a spelling corrector and a predictive keyboard, and see whether the
 model with the best number really does the best job. Then we turn the question round, and ask whether what a model *writes* looks like what people write.
 
-By the end you will be able to
+By the end of this notebook you will be able to
 
 - combine a language model with other evidence, by Bayes' rule;
 - measure a model by a task, against a baseline;
 - compare generated text with real text, and tell a real gap from chance;
 - say what predicting text does not teach a model.
 
-**Time:** about two hours. **You need:** notebook 05.
+**Time:** a little over two hours, and a quarter of an hour more for the optional end of section 5. **You need:** notebook 05.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -58,23 +58,27 @@ models = {
 r"""
 ## 1. The noisy channel
 
-Somebody means a sentence $s$. It passes through a **channel** that garbles it, such as a microphone or a pair of clumsy thumbs, and we observe $o$. Which sentence was meant? By Bayes' rule,
+A speech recogniser hears something that could be *by it* or *buy it*. The sound fits *by it* slightly better, but
+*buy it* is far likelier as a sentence. How should it weigh the two kinds of evidence?
 
-$$P(s \mid o) = \frac{P(o \mid s)\; P(s)}{P(o)}.$$
+Somebody means a sentence $w_{1:\ell}$. It passes through a **channel** that garbles it, such as a microphone or a pair of clumsy thumbs, and we observe $o$. Which sentence was meant? By Bayes' rule,
 
-$P(o \mid s)$ is the **channel model**: if they meant $s$, how likely is this sound, or this typing? $P(s)$ is the language model: how likely are they to have meant $s$ at all? The denominator is
-the same for every $s$, so we can rank the candidates without it. The split is useful because the two models learn from different data. Recordings with transcripts are scarce, and plain text is not.
+$$P(w_{1:\ell} \mid o) = \frac{P(o \mid w_{1:\ell})\; P(w_{1:\ell})}{P(o)}.$$
 
-In practice we work with logs, and give the language model a **weight** $\lambda$, tuned on dev, because neither model is as reliable as it believes:
+$P(o \mid w_{1:\ell})$ is the **channel model**: if they meant this sentence, how likely is this sound, or this typing? $P(w_{1:\ell})$ is the language model: how likely are they to have meant it at all? The denominator is
+the same for every candidate sentence, so we can rank them without it. The split is useful because the two models learn from different data. Recordings with transcripts are scarce, and plain text is not.
 
-$$\text{score}(s) = \log P(o \mid s) + \lambda \log P(s).$$
+In practice we work with logs, and give the language model a weight $\lambda$, tuned on dev, because neither model is as reliable as it believes. Unlike the mixture weight of notebook 05, this $\lambda$ may exceed 1.
 
-Say that a recogniser offers *by it* with channel log probability −1 and *buy it* with −2, and that the language model gives them −6 and −3. With $\lambda = 1$ they score −7 and −5, and
+$$\text{score}(w_{1:\ell}) = \log P(o \mid w_{1:\ell}) + \lambda \log P(w_{1:\ell}).$$
+
+Say that the channel gives *by it* the log probability −1 and *buy it* −2, and that the language model gives them −6 and −3. With $\lambda = 1$ they score −7 and −5, and
 the language model overrules the ear. With $\lambda = 0.25$ they score −2.5 and −2.75, and the ear wins. Sorting another system's candidates in this way is called **reranking**.
 
 ### Exercise 1 · Rerank (2 points)
 
-Write `rerank(candidates, log_prob, weight)`. Each candidate is a pair of a list of words and its channel log probability. `log_prob(words)` is the language model's, and is finite. Return a new list of pairs
+Write `rerank(candidates, log_prob, weight)`. Each candidate is a pair of a list of words and its channel log probability. In this notebook we score whole sentences, so the
+language model is passed in as `log_prob(words)`, which returns a sentence's log probability. It is finite. Return a new list of pairs
 `(words, score)`, with the highest score first. Candidates with equal scores keep their order. The list may be empty.
 
 For example, with the numbers above and a weight of 1, the result is `[(["buy", "it"], -5.0), (["by", "it"], -7.0)]`.
@@ -114,7 +118,7 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Here is the trigram model at work on three lists. We made up the candidates and their channel scores: two lists as a speech recogniser might offer them, and one as a word-by-word
+Here is the trigram model at work on three lists. We made up the candidates and their channel log probabilities: two lists as a speech recogniser might offer them, and one as a word-by-word
 translator might, for the Dutch *wij moeten onze kinderen helpen*. Each channel prefers the wrong sentence.
 """
 
@@ -180,9 +184,9 @@ r"""
 ## 2. A spelling corrector
 
 For typing we can write the channel model ourselves. An **edit** inserts, deletes or changes one letter, or swaps two neighbours. Suppose that each edit happens with a small probability $\varepsilon$,
-such as 0.001. Then a word that is $e$ edits away from what was typed has a channel probability in proportion to $\varepsilon^e$, and its score is
+such as 0.001. Then a word that is $n$ edits away from what was typed has a channel probability in proportion to $\varepsilon^n$, and its score is
 
-$$e \log \varepsilon + \log P(\text{the sentence with that word in place}).$$
+$$n \log \varepsilon + \log P(\text{the sentence with that word in place}).$$
 
 Take *on teh mat*. Both *the* and *ten* are one edit from *teh*, so the channel cannot choose, and the language model decides. *They* is two edits away, so it starts $\log 1000 \approx 6.9$
 nats behind, and wins only if it makes the sentence a thousand times as likely. Note that we score the *whole* sentence. An N-gram model looks only to the left, but the candidate is the context of the
@@ -191,7 +195,7 @@ words after it, so they have a say too.
 ### Exercise 2 · Correct a word (4 points)
 
 Write `correct_word(sentence, position, edits, log_prob, edit_prob)`. The typo is `sentence[position]`, and `edits` is a dictionary from each candidate word to its number of edits, with at least one entry. `log_prob`
-takes a whole sentence as a list of words and gives a natural log, and `edit_prob` is $\varepsilon$. Return the candidate with the highest score. If several tie, return the first in alphabetical order. Do not change `sentence`.
+takes a whole sentence as a list of words and gives a natural log, and `edit_prob` is $\varepsilon$. Return the candidate with the highest score. If several tie, return the first in alphabetical order. Put each candidate into a copy of `sentence`, and not into the list that you were given.
 
 For example, `correct_word(["on", "teh", "mat"], 1, {"ten": 1, "the": 1}, log_prob, 0.001)` is `"the"`, for any sensible model.
 """
@@ -372,7 +376,7 @@ hidden.compare(
 r"""
 ## 4. Does lower perplexity win?
 
-To measure a model by how well it does a job is called **extrinsic** evaluation. We now have two jobs, and a third comes cheap. Words such as *to*, *too* and *two* sound alike, so a speech recogniser must leave the choice entirely to its language model. We take such sets from
+We now have two jobs for the extrinsic evaluation that notebook 05 asked for, and a third comes cheap. Words such as *to*, *too* and *two* sound alike, so a speech recogniser must leave the choice entirely to its language model. We take such sets from
 the CMU Pronouncing Dictionary, and ask the model to choose each time that one occurs in held-out text.
 """
 
@@ -414,23 +418,33 @@ for task in list(results["unigram"])[1:]:
     assert results["add-one bigram"][task] > results["unigram"][task], task
 assert results["add-one bigram"]["% of typos mended"] > results["unigram"]["% of typos mended"] + 8
 assert results["unigram"]["% of sound-alikes right"] > 90
+assert results["add-one trigram"]["perplexity"] > 6 * results["unigram"]["perplexity"]
+beats_unigram = [results["add-one trigram"][task] > low for task, low in results["unigram"].items()]
+assert beats_unigram[1:] == [True, False, False]
 
 # %% [markdown]
 r"""
-There are three lessons here.
+There are four lessons here.
 
 - **Perplexity is a good guide.** The model with the lowest does best at all three tasks. And it is cheap: one number, with no system to build.
 - **It is not the task.** The add-one bigram has a worse perplexity than the unigram, and yet mends far more typos and saves more keys. Perplexity asks for the right *probabilities*. These tasks mostly need the right *order* among a few words.
-- **Always have a baseline.** A score in the high nineties on sound-alikes seems superb, until you see that the unigram model, which always picks the commonest spelling, gets over 90.
+- **Tasks can disagree.** The add-one trigram has by far the worst perplexity, over six times the unigram's. It still mends more typos than the unigram, but it loses at the other two tasks. So measure the task that you care about.
+- **Always have a baseline.** An accuracy in the high nineties on sound-alikes seems superb, until you see that the unigram model, which always picks the commonest spelling, gets over 90.
 
 These are small samples, of a few hundred typos and a few dozen typed sentences, so do not trust a gap of a point or two. You know from notebook 05 how to find out.
 
 ## 5. Does it write like a president?
 
-So far the model has only judged text that we gave it. A good model should also *produce* text like the real thing. But how do we check that? We cannot compare a sample with the right answer, because there is none: ask ten people to
-finish *we must*, and you get ten good sentences. This **variability** is part of language, and a model that always said the single likeliest thing would be a poor model of it.
+So far the model has only judged text that we gave it. A good model should also *produce* text like the real thing.
+How do we check that? We cannot compare a sample with the right answer, because there is none. Ask ten people to finish
+*we must*, and you get ten good sentences. This **variability** is part of language, and a good model has it too.
 
-So we compare crowds instead of individuals. Pick a **statistic**, such as a sentence's length, and see whether it is distributed in the same way in generated text as in real text.
+So we compare many generated sentences with many real ones. We pick a **statistic**, a number that can be computed
+from a text, and see whether it comes out alike in both.
+
+### Are the sentences the right length?
+
+The simplest statistic of a sentence is its length. Make a prediction before we look.
 """
 
 # %% tags=["demo"]
@@ -438,12 +452,73 @@ widgets.ask("unigram_lengths")
 
 # %% [markdown]
 r"""
-To measure the gap between two distributions $p$ and $q$, we use the **total variation distance**,
+We draw 400 sentences from each of three models, and plot their lengths over those of the training text. We use the
+training text because the question is whether each model has captured the text that it learnt from.
+"""
 
-$$\text{TV}(p, q) = \tfrac12 \sum_x |p(x) - q(x)|,$$
+# %% tags=["demo"]
+SIZE = 400
+rng = np.random.default_rng(0)
+generators = {
+    "unigram": models["unigram"],
+    "MLE trigram": trigram.refit(smoothing=lm.MLE()),
+    "Kneser-Ney trigram": trigram,
+}
+generated = {
+    name: [model.sample(rng) for _ in tqdm(range(SIZE), name, leave=False)]
+    for name, model in generators.items()
+}
+for name, text in generated.items():
+    print(f"{name:>18}:", " ".join(next(s for s in text if 10 <= len(s) <= 16)))
+train = vocabulary.replace_unknown(corpus.train, vocab)
 
-where $x$ runs over every outcome that either can give. It is the share of the mass that must move to turn one into the other: 0 if they are equal, and 1 if they have nothing in common. Say that one text has sentences of lengths 1 and 2, and another of lengths
-1, 1, 1 and 3. Their shares of the lengths 1, 2 and 3 are $(\frac12, \frac12, 0)$ and $(\frac34, 0, \frac14)$, so the distance is $\frac12(\frac14 + \frac12 + \frac14) = \frac12$.
+edges = np.arange(0, 80, 5)
+
+
+def percent_by_length(text):
+    lengths = np.array([len(sentence) for sentence in text])
+    return 100 * np.histogram(np.minimum(lengths, 70), edges)[0] / len(text)
+
+
+fig, axes = plt.subplots(1, 3, figsize=(9.2, 3), sharey=True)
+for ax, (name, text) in zip(axes, generated.items()):
+    ax.stairs(percent_by_length(text), edges, fill=True, label="generated")
+    ax.stairs(percent_by_length(train), edges, color="black", linewidth=1.5, label="training text")
+    ax.set(title=name, xlabel="length", xticks=[0, 20, 40, 70], xticklabels=[0, 20, 40, "70+"])
+axes[0].set_ylabel("% of sentences")
+axes[-1].legend()
+plt.show()
+
+# %% tags=["demo", "claim"]
+assert percent_by_length(generated["unigram"]).argmax() == 0
+assert edges[percent_by_length(train).argmax()] == 15
+for text in generated.values():
+    assert percent_by_length(text)[:2].sum() > 2 * percent_by_length(train)[:2].sum()
+    assert percent_by_length(text)[10:].sum() > 2 * percent_by_length(train)[10:].sum()
+
+# %% [markdown]
+r"""
+Real lengths rise to a hump at 15 to 20 tokens, and then fall. The unigram model's are highest at the very start. The
+trigram models do better, but they too write too many very short sentences and too many very long ones. They cannot
+count: they stop when the last two tokens sound like an ending, whether five tokens have gone by or fifty.
+
+Let us put a number on such a mismatch. Say that one text has sentences of lengths 1 and 2, and another of lengths
+1, 1, 1 and 3.
+
+| length | 1 | 2 | 3 |
+|---|---|---|---|
+| share in the first text | 1/2 | 1/2 | 0 |
+| share in the second text | 3/4 | 0 | 1/4 |
+| difference, without its sign | 1/4 | 1/2 | 1/4 |
+
+To turn the first row into the second, we must move half of the mass: from length 2 to the lengths 1 and 3. The
+differences add up to twice that, because mass is counted both where it leaves and where it arrives. The mass that
+must move is the **total variation distance**,
+
+$$\text{TV}(p, q) = \tfrac12 \sum_\ell |p(\ell) - q(\ell)|,$$
+
+where $p(\ell)$ and $q(\ell)$ are the two texts' shares of the length $\ell$. It is 0 if the distributions are equal,
+and 1 if they have nothing in common.
 
 ### Exercise 5 · The distance between lengths (4 points)
 
@@ -482,26 +557,12 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Two samples differ even when they come from the same source, so a distance means nothing by itself. Once more we need a baseline: a sample of real sentences, as large as the generated ones. We hold them all against the
-training text, since the question is whether each model has captured the text that it learnt from.
+Two samples differ even when they come from the same source, so a distance means nothing by itself. Once more we need
+a baseline. We draw 400 *real* sentences, measure their distance from the whole training text, and repeat that a
+hundred times. The grey band is the range of the results.
 """
 
 # %% tags=["demo"]
-SIZE = 400
-rng = np.random.default_rng(0)
-writers = {
-    "unigram": models["unigram"],
-    "MLE trigram": trigram.refit(smoothing=lm.MLE()),
-    "Kneser-Ney trigram": trigram,
-}
-generated = {
-    name: [model.sample(rng) for _ in tqdm(range(SIZE), name, leave=False)]
-    for name, model in writers.items()
-}
-for name, text in generated.items():
-    print(f"{name:>18}:", " ".join(next(s for s in text if 10 <= len(s) <= 16)))
-
-train = vocabulary.replace_unknown(corpus.train, vocab)
 real_samples = [[train[i] for i in rng.integers(len(train), size=SIZE)] for _ in range(100)]
 by_chance = [text_statistics.length_distance(sample, train) for sample in real_samples]
 distances = {name: text_statistics.length_distance(text, train) for name, text in generated.items()}
@@ -519,20 +580,132 @@ plt.show()
 # %% tags=["demo", "claim"]
 assert min(by_chance) > 0.08 and 0.4 > distances["unigram"] > max(by_chance) + 0.05
 assert all(
-    distances["unigram"] > distances[name] > max(by_chance) for name in writers if "tri" in name
+    distances["unigram"] > distances[name] > max(by_chance) for name in generators if "tri" in name
 )
 assert distances["Kneser-Ney trigram"] > distances["MLE trigram"] - 0.02
 assert 23 < 1 / models["unigram"].prob(EOS) < 25
 
 # %% [markdown]
 r"""
-Real samples of this size are already some way from the whole, so a perfect model would land in the grey band and not at 0. All three are well outside it, the unigram furthest. Even the trigram models cannot count: they end
-a sentence when the last two words sound like an ending, whether five words have gone by or fifty. And our best model by perplexity has no lead here. Smoothing is for scoring new text, and does nothing to make samples more like the old.
+A perfect model would land in the grey band, and not at 0. All three are well outside it, the unigram furthest. And
+Kneser-Ney, our best model by perplexity, does no better here than the unsmoothed trigram. Smoothing helps a model to
+score new text, and is not meant to make its samples more like the old.
 
-Two more statistics look at the words. A **token** is one occurrence and a **type** is one distinct word, so *we can we* has three tokens and two types. The **type-token curve** shows how fast new words keep arriving as we read on. The
-**rank-frequency curve** is the one that showed Zipf's law in notebook 01.
+### Does it repeat itself?
 
-### Exercise 6 · The type-token curve (2 points)
+In notebook 03, greedy decoding, which always takes the likeliest next token, went round in circles. Here it is with
+the Kneser-Ney trigram. We start it from the first words of 400 real sentences, and cut it off at 40 tokens.
+"""
+
+
+# %% tags=["demo"]
+def greedy_sentence(first_word):
+    words = [first_word]
+    while len(words) < 40:
+        word = vocab.words[trigram.next_distribution(words).argmax()]
+        if word == EOS:
+            break
+        words.append(word)
+    return words
+
+
+first_words = [sentence[0] for sentence in real_samples[1]]
+from_word = {word: greedy_sentence(word) for word in set(first_words)}
+generated["greedy trigram"] = [from_word[word] for word in first_words]
+print("•", *greedy_sentence("we"))
+print("•", *max(generated["greedy trigram"], key=len), "...")
+
+# %% [markdown]
+r"""
+The second sentence is stuck in a loop, and its length alone would not tell us so. We need a statistic that looks for
+repeats. The sentence *on and on and on* has four bigrams:
+
+| bigram | *on and* | *and on* | *on and* | *and on* |
+|---|---|---|---|---|
+| met earlier in this sentence? | no | no | yes | yes |
+
+So its **repeated share** is 2/4. Add the sentence *on and off*, and there are two more bigrams. Neither is a repeat,
+since each sentence starts afresh. As with perplexity we pool the sentences, so the text's share is 2/6.
+
+### Exercise 6 · Catch the loops (2 points)
+
+Write `repeated_share(sentences, order)`, which returns the share of all the text's N-grams that have already occurred
+earlier in their own sentence. Here an N-gram is a run of `order` words within a sentence, with no BOS or EOS, and
+N-grams may overlap. The order is 1 or more. A sentence with fewer words than that has no N-grams. If the whole text
+has none, return 0.
+
+For example, `repeated_share([["on", "and", "on", "and", "on"], ["on", "and", "off"]], 2)` is `2/6`.
+
+<details><summary>Hint</summary>
+
+A list cannot go into a set, but a tuple can. If a sentence has four N-grams and two distinct ones, how many are repeats?
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "repeated_share", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def repeated_share(sentences, order):
+    ### BEGIN SOLUTION
+    repeats = total = 0
+    for sentence in sentences:
+        ngrams = [tuple(sentence[i : i + order]) for i in range(len(sentence) - order + 1)]
+        total += len(ngrams)
+        repeats += len(ngrams) - len(set(ngrams))
+    return repeats / total if total else 0.0
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "repeated_share-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("repeated_share", repeated_share)
+
+# %% nbgrader={"grade": true, "grade_id": "repeated_share-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `repeated_share` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+
+text = hidden.real_sentences(8)
+hidden.compare(
+    "repeated_share",
+    repeated_share,
+    edge_cases=[
+        ([], 1),
+        ([["x"] * 7, [], ["x"], ["x"] * 4], 4),
+        ([["x", "y"], ["x", "y"], ["y", "x"]], 2),
+        ([["x", "yz", "xy", "z"]], 2),
+    ],
+    random_cases=hidden.random_cases("repeated_share", 10),
+    real_text=[([*text, text[0] * 3], order) for order in (1, 3)],
+)
+### END HIDDEN TESTS
+
+# %% tags=["demo"]
+repeats = {name: text_statistics.repeated_share(text, 3) for name, text in generated.items()}
+real_repeats = [text_statistics.repeated_share(sample, 3) for sample in real_samples]
+
+print("Trigrams that are repeats")
+print(f"{'100 real samples':>18}: {min(real_repeats):6.2%} to {max(real_repeats):.2%}")
+for name, share in repeats.items():
+    print(f"{name:>18}: {share:6.2%}")
+
+# %% tags=["demo", "claim"]
+assert 0.3 < repeats["greedy trigram"] < 0.4 and max(real_repeats) < 0.01
+assert all(repeats[name] < min(real_repeats) for name in generators)
+
+# %% [markdown]
+r"""
+About a third of the greedy trigrams are repeats, against under 1% of the real ones. The three models that draw at
+random miss in the other direction: they repeat *less* than the presidents do. A speaker may come back to a phrase on
+purpose, and an N-gram model has forgotten that it used one.
+
+### Optional: does it use the right words?
+
+Two curves describe a text's choice of words. Both count types, the distinct words of notebook 01. The
+**rank-frequency curve** gives the relative frequency of the commonest type, the second commonest, and so on. It is
+the one that showed Zipf's law. The **type-token curve** shows how fast new types keep arriving as we read on. For
+*we can we* it goes 1, 2, 2.
+
+### Exercise 7 · The type-token curve (optional, 2 points)
 
 Write `type_token_curve(sentences)`. Read the text from its start, running on from each sentence into the next, and return a list with one entry for each token: the number of types so far, that token included. Do not add an EOS. The text, or any sentence, may be empty.
 
@@ -569,66 +742,20 @@ hidden.compare(
 )
 ### END HIDDEN TESTS
 
-# %% [markdown]
-r"""
-### Exercise 7 · The rank-frequency curve (2 points)
-
-Write `rank_frequency(sentences)`, which returns a list with the relative frequency of each type, from the commonest to the rarest. Do not add an EOS. A text with no words gives `[]`.
-
-For example, `rank_frequency([["we", "can", "we"], ["we", "will"]])` is `[0.6, 0.2, 0.2]`.
-"""
-
-
-# %% nbgrader={"grade": false, "grade_id": "rank_frequency", "locked": false, "schema_version": 3, "solution": true, "task": false}
-def rank_frequency(sentences):
-    ### BEGIN SOLUTION
-    counts = Counter(word for sentence in sentences for word in sentence)
-    total = sum(counts.values())
-    return [count / total for _, count in counts.most_common()]
-    ### END SOLUTION
-
-
-# %% nbgrader={"grade": true, "grade_id": "rank_frequency-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
-check("rank_frequency", rank_frequency)
-
-# %% nbgrader={"grade": true, "grade_id": "rank_frequency-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
-# Hidden tests of `rank_frequency` run here when the notebook is graded.
-### BEGIN HIDDEN TESTS
-from autograder import hidden
-
-hidden.compare(
-    "rank_frequency",
-    rank_frequency,
-    edge_cases=[([],), ([["x"], [], ["x"]],), ([["x", "y"], ["z", "z", "z"]],)],
-    random_cases=hidden.random_cases("rank_frequency", 8),
-    real_text=[(hidden.real_sentences(8),)],
-)
-### END HIDDEN TESTS
-
-# %% [markdown]
-r"""
-We add one more writer, which always takes the likeliest next word after a real first word. It has no variability to speak of. It may also never end, so we stop it at 40 words. In the widget, compare each writer with the real text on all three statistics.
-"""
-
-
 # %% tags=["demo"]
-def likeliest_ending(first_word):
-    words = [first_word]
-    while (
-        len(words) < 40 and (word := vocab.words[trigram.next_distribution(words).argmax()]) != EOS
-    ):
-        words.append(word)
-    return words
-
-
-endings = {word: likeliest_ending(word) for word in {sentence[0] for sentence in real_samples[1]}}
-generated["greedy trigram"] = [endings[sentence[0]] for sentence in real_samples[1]]
-print(
-    " ".join(likeliest_ending("we")),
-    " ".join(max(generated["greedy trigram"], key=len)),
-    sep="\n\n",
-)
-widgets.generated_against_observed(real_samples[0], generated)
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.4))
+for name, text, style in [
+    ("real text", real_samples[0], "k-"),
+    ("unigram", generated["unigram"], "C0--"),
+    ("greedy trigram", generated["greedy trigram"], "C1-."),
+]:
+    left.plot(text_statistics.type_token_curve(text), style, label=name)
+    shares = text_statistics.rank_frequency(text)
+    right.loglog(range(1, len(shares) + 1), shares, style)
+left.set(xlabel="tokens so far", ylabel="types so far", title="Type-token curve")
+right.set(xlabel="rank", ylabel="relative frequency", title="Rank-frequency curve")
+left.legend()
+plt.show()
 
 
 # %% tags=["demo", "claim"]
@@ -641,39 +768,96 @@ assert types_after(generated["greedy trigram"]) < 0.4 * types_after(real_samples
 
 # %% [markdown]
 r"""
-The greedy writer picks the best word at every step, and fails on the whole: it runs out of words almost at once. The unigram model writes pure word salad, and matches both word curves, as it must, since word frequencies
-are the one thing that it knows. So a statistic can show that a model is wrong, but never that it is right. Each one tests one thing.
-
-## 6. What the text does not teach
-
-Everything that our models know comes from one objective, to give the training text a high probability. It is worth being clear about what that leaves out. Here are three pairs of sentences, with their log probabilities.
+Greedy decoding soon stops finding new types: it says the same few things again and again. The unigram model writes
+pure word salad, and yet it follows both curves closely, since word frequencies are the one thing that it knows. So a
+statistic can show that a model is wrong, but never that it is right. The widget has the curves of the other models too.
 """
 
 # %% tags=["demo"]
-contrasts = [
-    ("The United States is in Europe.", "The United States is north of Mexico."),
-    ("He is a good man.", "She is a good woman."),
-    ("We are not going to do any of that.", "We ain't going to do none of that."),
-]
-for pair in contrasts:
-    for text in pair:
-        print(f"{with_spelling(lm.tokenise(text)):7.1f}   {text}")
-    print()
+widgets.generated_against_observed(real_samples[0], generated)
+
+# %% [markdown]
+r"""
+## 6. What the text does not teach
+
+Everything that our models know comes from one objective: to give the training text a high probability. What does that
+leave out? We can find out with **minimal pairs**, two sentences that differ in just one word. They are equally long,
+and all the words below are in the vocabulary, so any gap in log probability comes from that one change. We picked these
+pairs to show what can go wrong. They do not measure how often it does.
+
+### Likely is not true
+"""
+
+
+# %% tags=["demo"]
+def compare(first, second):
+    """Print two sentences' log probabilities, and the lead of the first."""
+    one, other = (trigram.log_prob(lm.tokenise(text)) for text in (first, second))
+    print(f"{one:6.1f}   {first}\n{other:6.1f}   {second}")
+    print(f"The first leads by {one - other:.2f} nats.\n")
+
+
+compare("Texas is a nation.", "Texas is a state.")
+
+# %% [markdown]
+r"""
+The false sentence wins. Presidents often say *a nation*, and by then the trigram model has forgotten *Texas*. A larger
+model would get this pair right, but only because people write the truth about Texas more often than not. Nothing in
+the objective mentions the world.
+
+### Predicting is not understanding
+
+Anybody who understands the next sentences knows that the last word depends on the verb.
+"""
+
+# %% tags=["demo"]
+compare("We raised taxes, and now they are higher.", "We raised taxes, and now they are lower.")
+compare("We cut taxes, and now they are higher.", "We cut taxes, and now they are lower.")
+
+# %% [markdown]
+r"""
+The model prefers *higher* both times, and by exactly the same amount, since the verb is outside its context. It gets
+the first pair right with no idea of what a tax is. And yet it mends nine typos in ten. So doing well at a task does
+not show understanding. Whether far better prediction comes to *require* understanding is an open argument.
+
+### A corpus is not a language
+
+Our corpus is twelve men on one formal occasion. In the first pair below, only the person changes. In the second, *we
+was* is the ordinary form in many dialects of English.
+"""
+
+# %% tags=["demo"]
+compare("He is a doctor.", "She is a doctor.")
+compare("We were there.", "We was there.")
 counts = Counter(word for sentence in corpus.train for word in sentence)
 print(f"In the training text, 'he' occurs {counts['he']} times and 'she' {counts['she']}.")
 
+
 # %% tags=["demo", "claim"]
-for likelier, other in contrasts:
-    assert with_spelling(lm.tokenise(likelier)) > with_spelling(lm.tokenise(other))
+def lead(frame, first, second):
+    one, other = (lm.tokenise(frame.format(word)) for word in (first, second))
+    assert all(word in vocab for word in one + other)
+    return trigram.log_prob(one) - trigram.log_prob(other)
+
+
+assert lead("Texas is a {}.", "nation", "state") > 0
+raised = lead("We raised taxes, and now they are {}.", "higher", "lower")
+assert raised > 0 and math.isclose(
+    raised, lead("We cut taxes, and now they are {}.", "higher", "lower")
+)
+assert 18 < math.exp(lead("{} is a doctor.", "He", "She")) < 25
+assert 60 < math.exp(lead("We {} there.", "were", "was")) < 80
+assert round(results["Kneser-Ney trigram"]["% of typos mended"], -1) == 90
 assert counts["he"] > 2 * counts["she"]
 assert len({speech.president for speech in corpus.speeches}) == 12
 
 # %% [markdown]
 r"""
-- **Likely is not true.** The false sentence wins, because it is short and made of familiar phrases. Nothing in the objective mentions the world. A larger model would get this pair right, but only because people write the truth about it more often than not.
-- **Predicting is not understanding.** Our corrector mends a sentence about peace without any idea of what peace is. Whether far better prediction comes to *require* understanding is an open argument. A good score alone does not settle it.
-- **A corpus is not a language.** Ours is twelve men on one formal occasion. The model finds this sentence about a woman, and this one in everyday speech, less likely than their twins. Put it in a keyboard or a recogniser, and it will work worse for the people who are least like
-  its training text, and "correct" them towards the others. An average over held-out text from the same source cannot reveal that.
+The model finds *he is a doctor* about 20 times as likely as *she is a doctor*, and *we were there* about 70 times as
+likely as *we was there*. Those are facts about what presidents say, and not about doctors or about English.
+
+Put such a model in a keyboard or a recogniser, and it will work worse for the people who are least like its training
+text, and "correct" them towards the others. An average over held-out text from the same source cannot reveal that.
 
 ### Written question 1 · Would you ship it? (3 points)
 
@@ -696,12 +880,18 @@ consent and held out by person, against a baseline such as its present keyboard 
 r"""
 ## 7. Who said it?
 
-That a model takes on the voice of its training text can also be put to use. Train one model for each speaker $k$, and Bayes' rule tells us who is likeliest to have said some sentences $s_1, \dots, s_n$:
+That a model takes on the voice of its training text can also be put to use. Train one model for each speaker, and
+Bayes' rule tells us who is likeliest to have said something.
 
-$$P(k \mid s_1, \dots, s_n) = \frac{P(k) \prod_i P_k(s_i)}{\sum_j P(j) \prod_i P_j(s_i)}.$$
+Say that speaker A's model gives *hi* probability 0.3, and B's gives it 0.1. Before we hear anything, we think the two
+speakers equally likely. That belief is the **prior**. After one *hi*, A has 0.5 × 0.3 = 0.15 and B has 0.5 × 0.1 = 0.05.
+We divide by their total, and our new belief, the **posterior**, is 0.75 for A and 0.25 for B. With a prior of 0.1 for
+A and 0.9 for B, it would take two *hi*s just to draw level. In general, for a speaker $a$,
 
-$P_k$ is the model of speaker $k$, the **prior** $P(k)$ is our belief before reading anything, and the result is the **posterior**. Say that A gives *hi* probability 0.3 and B gives it 0.1. With an even prior, one *hi* makes it 0.15 to 0.05, so the
-posterior of A is 0.75. With a prior of 0.1 for A and 0.9 for B, it takes two *hi*s just to draw level.
+$$P(a \mid \text{text}) = \frac{P(a)\; P_a(\text{text})}{\sum_b P(b)\; P_b(\text{text})},$$
+
+where $P(a)$ is the prior, and $b$ runs over all the speakers. $P_a(\text{text})$ is the product of the probabilities
+that the model of $a$ gives to the sentences of the text.
 
 This time we want real probabilities and not only a ranking, so we must leave log space. But a page of text has a log probability in the thousands below 0, and `math.exp(-2000)` is 0. Finding the way round that is part of the exercise.
 
@@ -802,8 +992,10 @@ sentence as fresh evidence, though the sentences of one speech share their topic
 - Generated text is judged by its statistics, against the differences that chance alone gives. Matching one statistic proves little.
 - A model learns what is likely in its corpus. That is not the same as what is true, or as how everybody speaks.
 
-**The flaw.** To every model so far, words are unrelated symbols. Having seen *help our families* teaches it nothing about *help the farmers*, and all that smoothing can do is to forget the context. Notebook 07 stops
-counting, and starts to learn which features of a history matter.
+**The flaw.** To every model so far, two contexts share nothing unless they end in the same word. What it has learnt
+about *are working* tells it nothing about *keep fighting*, though both end in *-ing*. All that smoothing can do is to
+forget part of the context. [Notebook 07](07_log_linear.ipynb) stops counting, and starts to learn which features of a
+history matter.
 
 **Further reading**
 

@@ -119,6 +119,7 @@ def test_statistics_of_text():
     assert text_statistics.length_distribution([*SAM, []]) == {0: 1 / 4, 3: 1 / 2, 8: 1 / 4}
     assert text_statistics.type_token_curve(SAM) == [1, 2, 3, 3, 3, 3, 3, 4, 5, 6, 7, 8, 9, 10]
     assert text_statistics.rank_frequency(SAM) == [3 / 14, 2 / 14, 2 / 14] + [1 / 14] * 7
+    assert text_statistics.repeated_share([*SAM, SAM[0] * 2], 2) == 2 / 16
     assert text_statistics.total_variation({1: 0.5, 2: 0.5}, {2: 0.25, 3: 0.75}) == 0.75
     assert text_statistics.length_distribution([]) == {}
     assert text_statistics.type_token_curve([[]]) == text_statistics.rank_frequency([[]]) == []

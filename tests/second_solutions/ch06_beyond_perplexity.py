@@ -1,7 +1,7 @@
 import heapq
 import math
 from collections import Counter
-from itertools import chain, groupby
+from itertools import chain
 
 import numpy as np
 
@@ -69,10 +69,13 @@ def type_token_curve(sentences):
     return curve
 
 
-def rank_frequency(sentences):
-    tokens = sorted(chain.from_iterable(sentences))
-    shares = [len(list(run)) / len(tokens) for _, run in groupby(tokens)]
-    return sorted(shares, reverse=True)
+def repeated_share(sentences, order):
+    is_repeat = [
+        any(words[j : j + order] == words[i : i + order] for j in range(i))
+        for words in sentences
+        for i in range(len(words) - order + 1)
+    ]
+    return np.mean(is_repeat) if is_repeat else 0
 
 
 def who_said_it(sentences, models, prior):

@@ -10,9 +10,9 @@
 r"""
 # 06 · Beyond perplexity
 
-Put the model to work: which sentence $s$ was meant, when we observed $o$?
+Put the model to work: which sentence $w_{1:\ell}$ was meant, when we observed $o$?
 
-$$P(s \mid o) \propto P(o \mid s)\; P(s)$$
+$$P(w_{1:\ell} \mid o) \propto P(o \mid w_{1:\ell})\; P(w_{1:\ell})$$
 """
 
 # %%
