@@ -267,7 +267,7 @@ def _never_put_back(f: Callable[[Array], float], x: Array, step: float) -> Array
 
 NUMERICAL_GRADIENT = Contract(
     "numerical_gradient",
-    points=4,
+    points=2,
     reference=numerical_gradient,
     probe=passing(0, _FUNCTIONS.__getitem__),
     show=showing("numerical_gradient", 0, "f", "  where f(x) is {}".format),
@@ -345,7 +345,7 @@ SGD_PASS = Contract(
             0.5,
             0.2,
             gives=floats([[0.65, 1.15], [2, 2]]),
-            hint="Row 0 is 1 - 0.5 × (±0.5 + 0.2 × 1), all from the weights before the step.",
+            hint="Row 0 is 1 - 0.5 × (±0.5 + 0.2 × 1), all from the weights before the update.",
         ),
     ],
     generate=lambda rng, size: (
@@ -359,11 +359,11 @@ SGD_PASS = Contract(
             lambda weights, examples, rate, l2: sgd_pass(weights, examples, -rate, l2),
         ),
         Pitfall(
-            "Every step uses the first weights. Each should start from the one before.",
+            "Every update uses the first weights. Each should start from the one before.",
             _descending(stale=True),
         ),
         Pitfall(
-            "All the rows are shrunk at each step. Shrink only the active ones.",
+            "All the rows are shrunk at each update. Shrink only the active ones.",
             _descending(shrunk=lambda active: slice(None)),
         ),
         Pitfall(

@@ -11,22 +11,23 @@ r"""
 # 07 · Log-linear models: don't count, predict
 
 Here is a sentence with a word that you have never met: *We are busy glorping ___*. You can still make a good guess
-at what comes next. *The*, *our* or *on* would do, and *has* would not. You used the ending *-ing*, and the *we* three
-words back. An N-gram model can use neither. To it a context is a label on a row of a table, and two rows that differ in
+at what comes next. *The*, *our* or *on* would do, and *has* would not. You used the ending *-ing*, and the *we* four
+words back. A trigram model can use neither. To it a context is a label on a row of a table, and two rows that differ in
 one letter have nothing to do with each other.
 
 In this notebook we throw the table away. We describe a history by a list of facts, give each fact a say, and let the
 model **learn** how much each should count. The method that does the learning, gradient descent, is the one that trains
 every model from here to the end of the course, and every large language model too.
 
-By the end you will be able to
+By the end of this notebook you will be able to
 
 - turn a history into features, and scores into probabilities;
-- work out the gradient of a model's loss, and prove to yourself that it is right;
+- compute with numpy arrays, and work out the gradient of a model's loss;
 - train a model by stochastic gradient descent;
 - steer generation with temperature, top-k and top-p.
 
-**Time:** a little over two hours. **You need:** notebook 05, numpy's indexing, and the idea of a derivative.
+**Time:** about two and a half hours, and half an hour more for the optional parts. The end of section 4 is a good
+place for a break. **You need:** notebook 05, and the idea of a derivative as a slope. We teach the numpy as we go.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -61,6 +62,9 @@ a time, so we simply list their names.
 
 The point of features is that histories *share* them. *We are working* and *they keep fighting* have no word in common,
 yet both have a last word that ends in *ng*. Whatever the model learns about that ending from one, it can use for the other.
+
+One feature, called the **bias**, is active for every history. It lets the model learn which words are common whatever
+came before, as a unigram model does.
 
 ### Exercise 1 · Features (2 points)
 
@@ -122,26 +126,30 @@ r"""
 ## 2. From votes to probabilities
 
 Each feature has a **weight** for every word of the vocabulary: a vote for that word if it is above 0, and against if it is
-below. The weights form a matrix $W$, with a row for each feature and a column for each word. A word's score, called its
-**logit**, is the sum of the active features' votes:
+below. The weights are the model's parameters, and from now on the two words mean the same.
 
-$$z_w = \sum_{f \text{ active}} W_{f, w}.$$
-
-A logit can be any number, so the logits are not yet a distribution. The **softmax** makes them one. It uses $\exp$ to make each
-positive, and divides by the total:
-
-$$P(w \mid h) = \frac{\exp(z_w)}{\sum_u \exp(z_u)},$$
-
-where $u$ runs over the vocabulary. Here is a toy with two features and three words, which we will use throughout. Its
-weights are $\log 2 \approx 0.69$ and $\log 3 \approx 1.10$, to keep the arithmetic easy.
+Here is a toy with two features and three words, which we will use throughout. Its weights are $\log 2 \approx 0.69$
+and $\log 3 \approx 1.10$, to keep the arithmetic easy. Say that both features are active. We add up the votes for each
+word, apply $\exp$ to make each sum positive, and divide by the total.
 
 | | word 0 | word 1 | word 2 |
 |---|---|---|---|
-| feature 0 | log 2 | 0 | 0 |
-| feature 1 | 0 | log 3 | 0 |
-| logit, with both active | log 2 | log 3 | 0 |
+| weights of feature 0 | log 2 | 0 | 0 |
+| weights of feature 1 | 0 | log 3 | 0 |
+| sum of the votes | log 2 | log 3 | 0 |
 | exp | 2 | 3 | 1 |
 | probability | 2/6 | 3/6 | 1/6 |
+
+The weights form a matrix $W$, with a row for each feature $j$ and a column for each word $w$. (From here on $W$ is a
+matrix, and no longer the random word of notebooks 01 and 02.) A word's sum of votes is a score, called its **logit**:
+
+$$z_w = \sum_{j \text{ active}} W_{j, w}.$$
+
+The last two rows of the table, which turn logits into probabilities, are called the **softmax**:
+
+$$p_w = P(w \mid h) = \frac{\exp(z_w)}{\sum_u \exp(z_u)},$$
+
+where $h$ is the history, and $u$ runs over the vocabulary.
 
 With only feature 0 active, the probabilities are 2/4, 1/4 and 1/4. So each feature *multiplies* the share of some words, before the total is scaled back to 1, and the
 log of a probability is a sum of weights, less a constant. That gives the **log-linear** model its name. Since $\exp$ is never 0,
@@ -153,11 +161,56 @@ widgets.ask("shifted_logits")
 
 # %% [markdown]
 r"""
-That fact rescues us from a real problem. `np.exp(1000)` overflows to `inf`, and `inf / inf` is `nan`. But we may subtract the
-largest logit $m$ from them all first. Then the largest term is $\exp(0) = 1$, and nothing overflows. A very low logit can still
-underflow to probability 0, whose log is `-inf`, so when we want logs we never leave log space:
+Adding the same number to every logit changes nothing, and that rescues us from a real problem. `np.exp(1000)` overflows
+to `inf`, and `inf / inf` is `nan`. So we first subtract the largest logit $m$ from them all, the trick that ended
+notebook 06. The logits $(1000, 999)$ become $(0, -1)$, the largest term is $\exp(0) = 1$, and nothing overflows.
 
-$$\log P(w \mid h) = (z_w - m) - \log \sum_u \exp(z_u - m).$$
+A very low logit can still underflow to probability 0, whose log is `-inf`. So when we want logs, we never leave log space:
+
+$$\log p_w = (z_w - m) - \log \sum_u \exp(z_u - m).$$
+
+### Numpy: working on every row at once
+
+We will often have a matrix with one distribution in each row. Recall from notebook 05 that an array has a shape, that
+arithmetic works on each entry, and that `sum` or `max` with an `axis` makes that axis disappear. `axis=-1` means the
+last axis, so it works along each row of a matrix, and on a single row too. With `keepdims=True` the axis stays, with
+length 1.
+"""
+
+# %% tags=["demo"]
+table = np.array([[2.0, 3.0, 1.0], [2.0, 1.0, 1.0]])
+totals = table.sum(axis=-1, keepdims=True)
+
+print("the table has shape", table.shape)
+print("axis=0, the column totals:", table.sum(axis=0), "with shape", table.sum(axis=0).shape)
+print("axis=-1, the row totals:", table.sum(axis=-1), "with shape", table.sum(axis=-1).shape)
+print("the same with keepdims:", totals, f"with shape {totals.shape}", sep="\n")
+
+# %% [markdown]
+r"""
+Why keep it? When two arrays differ in shape, numpy lines the shapes up *from the right*, and repeats an array along any
+axis where its length is 1, or which it lacks. This is called **broadcasting**.
+
+| Shapes | What happens |
+|---|---|
+| `(2, 3)` and `(3,)` | The one row is used for every row |
+| `(2, 3)` and `(2, 1)` | The one column is used for every column, so each row has its own number |
+| `(2, 3)` and `(2,)` | An error, because 3 meets 2 |
+"""
+
+# %% tags=["demo"]
+print("one row added to every row:", table + np.array([10, 20, 30]), sep="\n")
+print("each row divided by its own total:", (table / totals).round(2), sep="\n")
+print("None in an index also makes an axis of length 1:", table.sum(axis=-1)[:, None].shape)
+try:
+    table / table.sum(axis=-1)
+except ValueError as error:
+    print("without keepdims:", error)
+
+# %% [markdown]
+r"""
+That error was good luck. With a square matrix the shapes would fit, and each *column* would silently be divided by a
+row's total. When a result puzzles you, print the shapes first.
 
 ### Exercise 2 · A softmax that cannot overflow (4 points)
 
@@ -168,7 +221,8 @@ For example, `log_softmax(np.array([1000.0, 1000.0]))` is about `[-0.693, -0.693
 
 <details><summary>Hint</summary>
 
-`logits.max(axis=-1, keepdims=True)` is the maximum of each row, in a shape that can be subtracted from `logits`. `sum` takes the same arguments.
+Each row needs its own $m$ and its own sum, so use `axis=-1, keepdims=True` with both `max` and `sum`. `np.exp` and
+`np.log` work on each entry.
 
 </details>
 """
@@ -208,26 +262,49 @@ hidden.compare(
 r"""
 ## 3. How wrong are we?
 
-With a table, the best parameters were a matter of counting and dividing. Now there is no such formula, and we have to search. For that we need
-one number that says how bad some weights are: the **loss**. We already have it. An **example** is one step of the training text, with its active
-features and its **target**, the word that really came next. The loss is the mean surprisal of $T$ such examples, in nats:
+With a table of counts, the best parameters were a matter of dividing. Now there is no such formula, and we have to
+search. For that we need one number that says how bad some weights are: the **loss**.
 
-$$L(W) = -\frac{1}{T} \sum_{t=1}^{T} \log P(w_t \mid h_t).$$
+An **example** is one token of the training text. It consists of the active features of the history, and the
+**target**, the word that really came next. An example's loss is the surprisal of its target, in nats. In the toy:
 
-This is the cross-entropy of notebook 05, so $\exp(L)$ is the perplexity, and to make $L$ small is to make the text likely. It is still maximum
-likelihood. In the toy, an example with both features and target 1 has loss $-\log \frac36 = 0.69$. One with only feature 0 and target 2 has
-$-\log \frac14 = 1.39$. Their mean is 1.04.
+| active features | probabilities | target | loss |
+|---|---|---|---|
+| 0 and 1 | 2/6, 3/6, 1/6 | word 1 | −log(3/6) = 0.69 |
+| 0 | 2/4, 1/4, 1/4 | word 2 | −log(1/4) = 1.39 |
 
+The loss of the two together is their mean, 1.04. For $T$ examples, with histories $h_t$ and targets $y_t$, it is
+
+$$L = -\frac{1}{T} \sum_{t=1}^{T} \log P(y_t \mid h_t).$$
+
+From here on $L$ is always a loss, and no longer a length. It is the cross-entropy of notebook 05, so $\exp(L)$ is the
+perplexity. To make $L$ small is to make the text likely, so this is still maximum likelihood.
+
+### Numpy: picking rows
+
+An index that is a list or an array of numbers picks those rows, in that order. Here are the toy's weights.
+"""
+
+# %% tags=["demo"]
+toy = np.array([[math.log(2), 0, 0], [0, math.log(3), 0]])
+
+print("toy[1] is one row:", toy[1].round(2))
+print("toy[[1, 0, 1]] is a matrix of three rows:", toy[[1, 0, 1]].round(2), sep="\n")
+print("toy[[]] has no rows, and its column totals are", toy[[]].sum(axis=0))
+print("two lists are read in pairs, as in notebook 05:", toy[[0, 1], [0, 1]].round(2))
+
+# %% [markdown]
+r"""
 ### Exercise 3 · The loss (2 points)
 
 Write `log_linear_loss(weights, examples)`. `weights` is the matrix $W$. Each example is a pair `(active, target)`: a list of distinct row
 numbers, which may be empty, and a column number. There is at least one example.
 
-For example, with the toy weights, `log_linear_loss(weights, [([0, 1], 1), ([0], 2)])` is about 1.04.
+For example, `log_linear_loss(toy, [([0, 1], 1), ([0], 2)])` is about 1.04.
 
 <details><summary>Hint</summary>
 
-`weights[active]` is the matrix of the active rows. From here on you may use the course's `softmax(logits)`, which gives probabilities.
+`weights[active]` is the matrix of the active rows. Along which axis must you sum it to get one logit for each word? From here on you may use the course's `softmax(logits)`, which gives probabilities.
 
 </details>
 """
@@ -267,28 +344,102 @@ hidden.compare(
 r"""
 ## 4. Which way is down?
 
-We cannot try all the settings of millions of weights. But we can ask of each weight: if it grew a little, how fast would the loss change? That is its partial
-derivative, and the matrix of them all is the **gradient**. It has the shape of $W$ and points uphill, so a small step the other way lowers the loss.
+We cannot try all the settings of millions of weights. But we can ask of each weight: if it grew a little, would the
+loss go up or down, and how fast?
 
-Take one example, with target $y$. Its loss is $-z_y + \log \sum_u \exp(z_u)$. Differentiate that by one logit $z_w$. The first term gives $-1$ if $w$ is the
-target, and 0 if not. The second gives $\exp(z_w) / \sum_u \exp(z_u)$, which is just the probability $p_w$. So
+Let us simply try. Take the toy's second example, with feature 0 alone and word 2 as the target. Its probabilities are
+$(0.5, 0.25, 0.25)$, and its loss is 1.3863. We nudge one weight of feature 0 up by 0.01, and compute the loss again.
+"""
 
-$$\frac{\partial\, \text{loss}}{\partial z_w} = p_w - [w = y],$$
+# %% tags=["demo"]
+example = ([0], 2)
+before = log_linear.log_linear_loss(toy, [example])
+slopes = np.zeros(3)
+for word in range(3):
+    nudged = toy.copy()
+    nudged[0, word] += 0.01
+    after = log_linear.log_linear_loss(nudged, [example])
+    slopes[word] = (after - before) / 0.01
+    print(f"weight for word {word}: loss {before:.4f} -> {after:.4f}, slope {slopes[word]:5.2f}")
 
-where $[w = y]$ is 1 for the target and 0 for every other word. This vector is the **error**: what we predicted, minus what happened. It is worth remembering, because it stands
-at the top of every model that follows.
+# %% tags=["demo", "claim"]
+assert slopes.round(2).tolist() == [0.5, 0.25, -0.75]
 
-A logit is the sum of its active weights, so raising one of them raises the logit by as much. Hence each active row of the gradient is the error, and
-every other row is 0. The loss is a mean over examples, and so is its gradient.
+# %% [markdown]
+r"""
+The slope is the change in the loss divided by the nudge. A vote for a wrong word raises the loss, and a vote for the
+target lowers it. As the nudge shrinks, the slope becomes the **partial derivative** of the loss with respect to that
+weight. The array of all the partial derivatives is the **gradient**. It has the shape of $W$ and points uphill, so a
+small move the other way lowers the loss.
 
-In the toy, take feature 0 alone with target 2. The probabilities are $(0.5, 0.25, 0.25)$, so the error is $(0.5, 0.25, -0.75)$. That is row 0 of the gradient.
-Stepping against it raises the target's weight, and lowers each other word's in proportion to how much we believed in it.
+Now look at the slopes: 0.5, 0.25 and −0.75. They are the model's three probabilities, with 1 taken off the target's.
+That is no accident. For an example with target $y$,
 
+$$\frac{\partial L}{\partial z_w} = p_w - [w = y],$$
+
+where $[w = y]$ is 1 for the target and 0 for every other word. A vector with a single 1 among 0s is called **one-hot**.
+So the gradient with respect to the logits is the probabilities minus the one-hot target: what we predicted, minus what
+happened. We call this vector the **prediction error**, $\delta$. Every model in the rest of the course learns from it.
+
+<details><summary>Where the formula comes from</summary>
+
+Write $S = \sum_u \exp(z_u)$ for the total in the softmax. Then $p_y = \exp(z_y) / S$, and the example's loss is
+
+$$L = -\log p_y = -z_y + \log S.$$
+
+Now let one logit $z_w$ grow. The first term, $-z_y$, has slope −1 if $w$ is the target, and 0 if not.
+
+In $S$, only the term $\exp(z_w)$ changes, and $\exp$ is its own derivative, so $S$ grows at the rate $\exp(z_w)$. The
+derivative of $\log S$ with respect to $S$ is $1/S$. The two rates multiply, so the second term has slope
+$\exp(z_w) / S$, which is $p_w$. Add the two slopes, and you have $p_w - [w = y]$.
+
+</details>
+
+### From the logits to the weights
+
+A logit is the sum of the active features' weights, so raising one of those by 0.01 raises the logit by 0.01. Hence the
+row of the gradient for each *active* feature is $\delta$. The weights of the other features play no part in this
+example, so their rows are 0.
+
+The loss of several examples is their mean, and so is its gradient. Here are the two examples of section 3.
+
+| | $\delta$ | row 0 of the gradient | row 1 |
+|---|---|---|---|
+| features 0 and 1, target 1 | (2/6, 3/6 − 1, 1/6) | (1/3, −1/2, 1/6) | (1/3, −1/2, 1/6) |
+| feature 0, target 2 | (2/4, 1/4, 1/4 − 1) | (1/2, 1/4, −3/4) | (0, 0, 0) |
+| mean | | (5/12, −1/8, −7/24) | (1/6, −1/4, 1/12) |
+
+### Numpy: changing part of an array
+
+To build a gradient, start from zeros and add to some of the rows. Beware that `b = a` does not copy an array, and nor
+does `b = a[0]`: to change `b` is then to change `a`. That is why we nudged `toy.copy()` above.
+"""
+
+# %% tags=["demo"]
+a = np.zeros((3, 2))
+a[0] += np.array([1, 2])  # one row
+a[[0, 2]] += np.array([10, 20])  # two rows, by broadcasting
+a[1, 0] -= 1  # one entry
+print(a)
+
+shared, separate = a[0], a.copy()
+shared[0], separate[0, 1] = 99, 99
+print("only the first 99 reached a:", a[0])
+
+# %% [markdown]
+r"""
 ### Exercise 4 · The gradient (4 points)
 
 Write `log_linear_gradient(weights, examples)`, which returns the gradient of the loss of exercise 3, as a new array of the shape of `weights`.
 
-For example, with the toy weights, `log_linear_gradient(weights, [([0], 2)])` is `[[0.5, 0.25, -0.75], [0, 0, 0]]`.
+For example, `log_linear_gradient(toy, [([0], 2)])` is `[[0.5, 0.25, -0.75], [0, 0, 0]]`.
+
+<details><summary>Hint</summary>
+
+Start from `np.zeros(weights.shape)`. For each example, get the probabilities from `softmax`, take 1 off the target's,
+and add the result to each active row. Divide once, at the end.
+
+</details>
 """
 
 
@@ -330,14 +481,22 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-A wrong gradient is a nasty bug. Nothing crashes, and often the model still learns a little. Outside this course there is no `check`, so you need a way to test your own
-calculus. Go back to what a derivative means: nudge one number by a small step $s$, both ways, and see how the result moves. For a function $f$ of an array $x$,
+### Checking a gradient
+
+A wrong gradient is a nasty bug. Nothing crashes, and often the model still learns a little. Outside this course there
+is no `check`, so people test their calculus as we began this section: they nudge each weight, and compare the slope
+with their formula. A slope measured in this way is called a **finite difference**.
+
+Why bother with calculus, then? Because nudging needs another run of the model for *each weight*, and we are about to
+have over ten million. The formula gives them all from one run. The rest of this section is optional.
+
+### Exercise 5 · Finite differences (optional, 2 points)
+
+It is more accurate to nudge both ways. Take the function $f(x) = x^3$, whose slope at $x = 1$ is 3. Nudging by 0.5
+gives $(1.5^3 - 0.5^3)/1 = 3.25$, and nudging by 0.01 gives 3.0001. If $x$ is an array, we nudge one entry $x_i$ at a
+time, by a small amount $s$, which is `step` in the code:
 
 $$\frac{\partial f}{\partial x_i} \approx \frac{f(x \text{ with } x_i + s) - f(x \text{ with } x_i - s)}{2s}.$$
-
-This is a **finite difference**. For $f(x) = x^3$ at $x = 1$, a step of 0.5 gives $(3.375 - 0.125)/1 = 3.25$, and a step of 0.01 gives 3.0001. The true answer is 3.
-
-### Exercise 5 · Check a gradient (4 points)
 
 Write `numerical_gradient(f, x, step)`, which returns an array of the shape of `x` with that estimate for each entry. `x` is an array of floats of any shape, and `f` takes
 such an array and returns a number. When you return, `x` must be as it was.
@@ -365,10 +524,10 @@ def numerical_gradient(f, x, step):
     ### END SOLUTION
 
 
-# %% nbgrader={"grade": true, "grade_id": "numerical_gradient-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+# %% nbgrader={"grade": true, "grade_id": "numerical_gradient-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
 check("numerical_gradient", numerical_gradient)
 
-# %% nbgrader={"grade": true, "grade_id": "numerical_gradient-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# %% nbgrader={"grade": true, "grade_id": "numerical_gradient-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
 # Hidden tests of `numerical_gradient` run here when the notebook is graded.
 ### BEGIN HIDDEN TESTS
 from autograder import hidden
@@ -384,7 +543,7 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Here the formula meets the definition, on random weights. Which step is best?
+Here we check the formula of exercise 4 against finite differences, on random weights. Which size of nudge is best?
 """
 
 # %% tags=["demo"]
@@ -405,9 +564,9 @@ gaps = [disagreement(step) for step in sizes]
 fig, ax = plt.subplots(figsize=(7.2, 3))
 ax.loglog(sizes, gaps, "o-")
 ax.set(
-    xlabel="step",
+    xlabel="size of the nudge",
     ylabel="largest disagreement",
-    title="A step can be too small as well as too large",
+    title="A nudge can be too small as well as too large",
 )
 plt.show()
 
@@ -416,27 +575,49 @@ assert min(gaps) < 1e-9 and 1e-6 <= sizes[np.argmin(gaps)] <= 1e-4 and min(gaps[
 
 # %% [markdown]
 r"""
-On the right, the step is so large that the loss curves within it. On the left, the two losses are so close that their difference is mostly rounding. In between, at a step near
-$10^{-5}$, the two methods agree to nine decimals or more. So why bother with calculus? Because nudging needs two runs of the model for *each weight*, and we are about to have over ten million.
+On the right, the nudge is so large that the loss curves within it. On the left, the two losses are so close that their
+difference is mostly rounding. In between, near $10^{-5}$, the two methods agree to nine decimals or more.
 
 ## 5. Learning, one example at a time
 
-To compute the true gradient we would have to read half a million examples, and all for one small step. **Stochastic gradient descent** (SGD) does not wait. It takes one example, in a random order, steps against
-that example's gradient, and goes on to the next. Each step is a rough guess, but they are right on average, and we get half a million of them for the same price. One pass over the text is called an **epoch**.
+The gradient points uphill, so to learn we move the weights a little the other way. Say that there are just two words,
+that the one active row is $(1, 1)$, and that the target is word 1.
 
-The size of the steps is set by the **learning rate** $\eta$. Too low a rate crawls, and too high a rate overshoots. There is one more thing to guard against. If a feature was seen only once, its best weight for
-that one target is infinite: the zeros of the MLE again, in a new form. **L2 regularisation** adds $\frac{\lambda}{2}$ times each squared weight to the loss, whose gradient, $\lambda$ times the weight,
-pulls it back towards 0. To keep a step quick we apply it to the active rows only. So for each active row $f$,
+1. The probabilities are $(0.5, 0.5)$, so the prediction error is $\delta = (0.5, -0.5)$.
+2. We choose how far to move, say half of $\delta$. That factor is the **learning rate** $\eta$, here 0.5.
+3. We subtract: the row becomes $(1 - 0.25,\; 1 + 0.25) = (0.75, 1.25)$.
 
-$$W_f \leftarrow W_f - \eta\, (\text{error} + \lambda W_f).$$
+The target's probability has risen from 0.5 to 0.62. This is one **update**. In general, for each active row $W_j$,
 
-Say that the one active row is $(1, 1)$ and the target is word 1, so that the error is $(0.5, -0.5)$. With $\eta = 0.5$ and $\lambda = 0.2$, the row becomes
-$(1 - 0.5 \times 0.7,\; 1 + 0.5 \times 0.3) = (0.65, 1.15)$.
+$$W_j \leftarrow W_j - \eta\, \delta.$$
+
+Too low a learning rate crawls, and too high a rate overshoots.
+
+The gradient of the whole loss is a mean over half a million examples, which is a lot of reading for one update.
+**Stochastic gradient descent** (SGD) does not wait. It goes through the examples in a random order, and makes an update
+after each. One example gives only a rough idea of the whole gradient, but it is right on average, and we get half a
+million updates for the price of one. One pass through all the examples is called an **epoch**.
+
+### Keeping the weights small
+
+Suppose that a feature occurs in only one example. Every epoch raises its vote for that example's target, and the other
+words' probabilities sink towards 0. These are the zeros of the MLE again, in a new form.
+
+The cure is to make large weights costly. **L2 regularisation** adds $\frac{\lambda}{2}$ times the square of each weight
+to the loss. Here $\lambda$ is the strength of the penalty, a setting to tune on dev. The penalty's derivative is
+$\lambda$ times the weight, so each update also pulls the weight towards 0, which is why it is also called **weight
+decay**. To keep an update quick, we apply it to the active rows only:
+
+$$W_j \leftarrow W_j - \eta\, (\delta + \lambda W_j).$$
+
+Take the update above again, with $\lambda = 0.2$. The bracket is $(0.5, -0.5) + 0.2 \times (1, 1) = (0.7, -0.3)$. We
+subtract half of that, and the row becomes $(0.65, 1.15)$.
 
 ### Exercise 6 · Descend (4 points)
 
-Write `sgd_pass(weights, examples, rate, l2)`, which takes one such step for each example, in the order given, and returns the final weights. Work out an example's error once, before you change any
-of its rows. There may be no examples. Do not change the array that you are given.
+Write `sgd_pass(weights, examples, rate, l2)`, which makes one such update for each example, in the order given, and returns the final weights. `rate` is $\eta$ and
+`l2` is $\lambda$. Work out an example's prediction error once, before you change any of its rows. There may be no examples.
+Update a copy, and not the array that you are given.
 
 For example, `sgd_pass(np.array([[1.0, 1.0], [2.0, 2.0]]), [([0], 1)], 0.5, 0.2)` is `[[0.65, 1.15], [2, 2]]`.
 """
@@ -477,7 +658,11 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Before we trust it with real text, here is a test whose answer we know. We give the model one feature for each history, its last word. Such a code, with one of many features on, is called **one-hot**.
+### A test whose answer we know
+
+Before we trust SGD with real text, we try it on the three sentences of notebook 03. We give the model just one active
+feature for each history, its last word, so the features are one-hot. `LogLinearLM` holds the weights, and its method
+`fit` works like your `sgd_pass`, once for each epoch, with a learning rate that soon peaks at `rate` and then falls to 0.
 """
 
 # %% tags=["demo"]
@@ -488,25 +673,35 @@ sam = [text.split() for text in ["I am Sam", "Sam I am", "I do not like green eg
 counted = lm.NGramLM(sam, order=2)
 learnt = log_linear.LogLinearLM(sam, counted.vocab, features.last_word_only)
 learnt.fit(sam, epochs=500, rate=1)
+with_l2 = log_linear.LogLinearLM(sam, counted.vocab, features.last_word_only)
+with_l2.fit(sam, epochs=500, rate=1, l2=0.1)
 
-print(f"{'':16} counted   learnt")
+print(f"{'':16} counted   learnt  with L2")
 for word, history in [("I", []), ("Sam", []), ("am", ["I"]), ("do", ["I"]), ("ham", ["I"])]:
     name = f"P({word} | {markov.truncate(history, 2)[0]})"
-    print(f"{name:16} {counted.prob(word, history):7.3f}  {learnt.prob(word, history):7.3f}")
+    print(f"{name:15}", *(f"{m.prob(word, history):8.3f}" for m in (counted, learnt, with_l2)))
 
 # %% tags=["demo", "claim", "trained"]
 for history in [[], ["I"], ["am"], ["green"]]:
     assert (
         np.abs(counted.next_distribution(history) - learnt.next_distribution(history)).max() < 0.02
     )
-assert learnt.prob("ham", ["I"]) > 0
+assert 0 < learnt.prob("ham", ["I"]) < 0.001 and with_l2.prob("ham", ["I"]) > 0.02
+assert with_l2.prob("am", ["I"]) < 0.6
 
 # %% [markdown]
 r"""
-Descent has found the bigram table of notebook 03 without counting anything. So a table is a special case of our model, the one in which histories share nothing. Now let them share.
+Without L2, SGD has found the bigram table of notebook 03 without counting anything. So a table is a special case of our
+model, the one in which histories share no features. With L2, the seen words give up some probability to unseen ones such
+as *ham*. L2 does for weights what smoothing did for counts.
 
-The next cell trains on the presidents for one epoch, with the features of exercise 1, in about half a minute. `fit` works like your `sgd_pass`, with a rate that starts high and falls to 0. It uses no L2: in
-a single epoch no weight has time to grow huge, so stopping early does that job. The features see an unknown word as UNK with its last two letters, so its ending survives.
+### On real text
+
+Now we let histories share, with all the features of exercise 1. (They see an unknown word as UNK plus its last two
+letters, so its ending survives.) The next cell trains on the presidents for one epoch, which may take a minute or two.
+
+It uses no L2. We stop after a single epoch, in which a rare feature gets too few updates for its weights to grow huge.
+To end training before the model overfits is called **early stopping**, and it is the other common form of regularisation.
 """
 
 # %% tags=["demo"]
@@ -527,8 +722,10 @@ widgets.feature_votes(model)
 
 # %% [markdown]
 r"""
-Nobody told the model that *working* likes to be followed by *together*, that a new word in *-ing* is often followed by *the*, or that an open quotation must be closed. Each vote was built up from small steps against errors. Was the sharing worth it? We train
-the one-hot model in the same way, with the higher rate that suits it, and compare.
+Nobody told the model that *working* likes to be followed by *together*, that a new word in *-ing* is often followed by *the*, or that an open quotation must be closed. Each vote was built up from small updates.
+
+Was the sharing worth it? We train a model with the last word as its only feature, at the higher learning rate that suits
+it, and compare both with Kneser-Ney. `lm.Mixture` averages two models' probabilities, as in section 6 of notebook 05.
 """
 
 # %% tags=["demo"]
@@ -540,13 +737,20 @@ entries = {
     "Kneser-Ney bigram": trigram.refit(order=2),
     "log-linear, all features": model,
     "Kneser-Ney trigram": trigram,
-    "those two, mixed evenly": lm.Mixture(model, trigram),
+    "all features + trigram, mixed evenly": lm.Mixture(model, trigram),
 }
 scores = {name: lm.perplexity(entry, corpus.dev) for name, entry in entries.items()}
 
 fig, ax = plt.subplots(figsize=(7.2, 2.8))
-bars = ax.barh(list(scores), list(scores.values()), color=["C0", "grey", "C0", "grey", "C2"])
-ax.bar_label(bars, fmt="%.1f", padding=3)
+for kind, rows, colour in [
+    ("learnt", [0, 2], "C0"),
+    ("counted", [1, 3], "grey"),
+    ("both", [4], "C2"),
+]:
+    bars = ax.barh(rows, np.array(list(scores.values()))[rows], color=colour, label=kind)
+    ax.bar_label(bars, fmt="%.1f", padding=3)
+ax.set_yticks(range(len(scores)), list(scores))
+ax.legend(loc="lower right")
 ax.set(xlabel="dev perplexity, with 2,000 words", title="Features help, but not enough")
 ax.grid(axis="y", visible=False)
 ax.invert_yaxis()
@@ -564,8 +768,16 @@ assert model.weights[model.rows["in quotes"]].argmax() == vocab.index('"')
 
 # %% [markdown]
 r"""
-With the last word alone, we lose to the Kneser-Ney bigram. After a rare word our row has hardly been trained, and it has nothing like a shorter context to fall back on. With shared features it has, and it beats the bigram. But the Kneser-Ney trigram still wins, though it sees only two words. It knows something that our model cannot express. A trigram has a row for each
-*pair* of words, while our features vote separately: `second=as` casts the same vote whether the last word is *well* or *a*. And since the two models know different things, their mixture beats both.
+Read the bars from the top. With the last word alone, the log-linear model loses to the Kneser-Ney bigram. The row of a
+rare word has had very few updates, and the model has nothing else to go on, while Kneser-Ney falls back on a shorter
+context.
+
+With all the features, it beats the bigram. After a rare word it can now rely on features that are common, such as the
+bias and the word's ending.
+
+But the Kneser-Ney trigram still wins, though it sees only two words. It has a row for each *pair* of words, while our
+features vote separately: `second=as` casts the same vote whether the last word is *well* or *a*. Since the two models
+know different things, their mixture beats both.
 
 ### Written question 1 · Design a feature (3 points)
 
@@ -590,25 +802,83 @@ cheap, but somebody has to think of it.)
 r"""
 ## 6. Decoding: choosing what to say
 
-Every model gives a distribution. Turning it into text is a separate decision, called **decoding**, and we have seen both extremes. Always taking the likeliest word gives dull loops. Honest sampling goes off the rails,
-since the thousands of unlikely words add up to a likely event, and the model knows least about those. There are two common dials in between.
+A model gives a distribution. Turning it into text is a separate decision, called **decoding**, and notebook 06 showed
+both extremes. Greedy decoding gives dull loops. Plain sampling goes off the rails, since the thousands of unlikely words
+add up to a likely event, and the model knows least about those. There are two common dials in between.
 
-**Top-k** keeps the $k$ likeliest words and gives the rest 0. **Temperature** divides every logit by a number $\tau$ above 0, which is the same as raising each probability to the power $1/\tau$. After either, we scale the result to sum to 1:
+### Temperature
 
-$$q_w = \frac{p_w^{1/\tau}}{\sum_{u \text{ kept}} p_u^{1/\tau}} \quad \text{for each kept word } w.$$
+Take three words with the probabilities $(0.1, 0.6, 0.3)$. Square each, to get $(0.01, 0.36, 0.09)$, and divide by the
+total, 0.46. The result is $(0.02, 0.78, 0.20)$: the order is the same, but the favourite has gained. Square roots do the
+opposite, and give $(0.19, 0.47, 0.33)$.
 
-At $\tau = 0.5$ the probabilities $(0.2, 0.4, 0.4)$ are squared, to $(0.04, 0.16, 0.16)$, and become $(1/9, 4/9, 4/9)$. So a temperature below 1 sharpens, one above 1 flattens, and 1 changes nothing.
+In general we choose a **temperature** $\tau$ above 0, and draw from the new probabilities
 
+$$q_w = \frac{p_w^{1/\tau}}{\sum_u p_u^{1/\tau}}.$$
+
+That is the same as dividing every logit by $\tau$ before the softmax. Squaring was $\tau = 0.5$, and the square root was
+$\tau = 2$. A temperature of 1 changes nothing, and one near 0 is greedy decoding.
+
+Decoding works on any model. In our small vocabulary about one token in ten is UNK, which spoils the reading, so here is a
+Kneser-Ney trigram that knows every training word. It continues *we will* for up to 20 tokens.
+"""
+
+# %% tags=["demo"]
+full_trigram = lm.NGramLM(corpus.train, 3, lm.KneserNey())
+samples = {}
+for temperature in (0.5, 1, 1.5):
+    reshaped = decoding.Reshaped(full_trigram, lambda p, t=temperature: decoding.temper(p, t))
+    rng = np.random.default_rng(0)
+    samples[temperature] = [
+        reshaped.sample(rng, prefix=["we", "will"], max_length=20) for _ in range(3)
+    ]
+    print(f"\ntemperature {temperature}")
+    for sentence in samples[temperature]:
+        print("•", *sentence)
+
+# %% tags=["demo", "claim"]
+cool, plain, hot = (lm.perplexity(full_trigram, text) for text in samples.values())
+assert cool < plain < hot and 0.09 < vocabulary.unknown_rate(corpus.dev, vocab) < 0.12
+
+# %% [markdown]
+r"""
+At 0.5 the model keeps to well-worn phrases. At 1 it often loses the thread, and at 1.5 it piles up rare words.
+
+### Top-k
+
+The second dial cuts the unlikely words off altogether. **Top-k** keeps the $k$ likeliest words, gives the rest 0, and
+divides by the total that is left. With $k = 2$, our $(0.1, 0.6, 0.3)$ becomes $(0, 0.6, 0.3)$, and then $(0, 2/3, 1/3)$.
+
+The dials can be combined. With $k = 2$ and $\tau = 0.5$, we square what was kept, to get $(0, 0.36, 0.09)$, and divide by
+the total, to get $(0, 0.8, 0.2)$.
+
+### Numpy: sorting and selecting
+
+`np.argsort` gives the *positions* of the entries, from the lowest entry to the highest. For the highest first, sort the
+negated array. With `kind="stable"`, equal entries stay in their order. A comparison gives an array of `True` and `False`,
+and as an index that picks the entries where it is `True`.
+"""
+
+# %% tags=["demo"]
+probs = np.array([0.2, 0.5, 0.1, 0.2])
+ranking = np.argsort(-probs, kind="stable")
+
+print("positions, likeliest first:", ranking)
+print("the entries at the first two of them:", probs[ranking[:2]])
+print("probs > 0.15 is", probs > 0.15, "and picks", probs[probs > 0.15])
+
+# %% [markdown]
+r"""
 ### Exercise 7 · Temperature and top-k (4 points)
 
-Write `temper(probs, temperature, k)`, which takes an array of probabilities and returns the new distribution as a new array, in the same order. If words tie for the last place, keep the earlier ones. `k` is at least 1, and may
+Write `temper(probs, temperature, k)`, which takes an array of probabilities and applies both dials. Return the new distribution as a new array, in the same order. If words tie for the last place, keep the earlier ones. `k` is at least 1, and may
 exceed the number of words. Some probabilities may be 0, and the temperature may be as low as 0.0001, where every $p_w^{1/\tau}$ underflows.
 
 For example, `temper(np.array([0.1, 0.6, 0.3]), 1, 2)` is `[0, 2/3, 1/3]`.
 
 <details><summary>Hint</summary>
 
-`np.argsort(-probs, kind="stable")` lists the positions from the likeliest down, with ties in their order. Against underflow, divide by the largest probability before you take the power. Then the largest term is 1, as in exercise 2.
+Start from zeros, and fill in only the positions that you keep: `result[kept] = ...`. Against underflow, divide by the largest probability before you take the power. Then the largest term is 1, as in exercise 2.
 
 </details>
 """
@@ -649,16 +919,18 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Decoding works on any model. The widget uses a Kneser-Ney trigram that knows every training word, since our small model would say little but UNK. To drive it with your own function, add `reshape=temper`.
+Try both dials in the widget. To drive it with your own function, add `reshape=temper`.
 """
 
 # %% tags=["demo"]
-writer = lm.NGramLM(corpus.train, 3, lm.KneserNey())
-widgets.decoding_dials(writer)
+widgets.decoding_dials(full_trigram)
 
 # %% [markdown]
 r"""
-Cooler text makes fewer wild turns. Does that make it a better model? We try it on our log-linear one.
+### Optional: is a cooler model a better one?
+
+Text at a low temperature reads better. Does the cooled model also *predict* better? We measure the perplexity of our
+log-linear model at several temperatures.
 """
 
 # %% tags=["demo"]
@@ -673,7 +945,7 @@ ax.set(
     xlabel="temperature",
     ylabel="dev perplexity",
     ylim=(0, None),
-    title="The best predictor is not the best writer",
+    title="Cooling the model makes it a worse predictor",
 )
 plt.show()
 
@@ -684,8 +956,16 @@ assert temperatures[np.argmin(tempered)] in (1, 1.1)
 r"""
 No. Perplexity is lowest at a temperature of about 1, where training left it, and with top-k it is infinite as soon as one real word is cut. People do say unlikely things. Decoding gives up some of that variety on purpose, to make fewer blunders.
 
-A fixed $k$ has a weakness. After *the united* one or two words deserve a chance, and after *the* hundreds do. **Top-p**, or nucleus sampling, lets the distribution decide. It takes words from the likeliest down until their total reaches $p$, and drops the rest.
-With $(0.125, 0.5, 0.375)$ and $p = 0.7$, the first word taken brings 0.5, which is not enough, and the second brings the total to 0.875.
+## 7. Top-p: let the distribution decide
+
+A fixed $k$ has a weakness. After *the united* only one or two words deserve a chance, and after *the* hundreds do. So
+instead of a number of words, we can fix the share of the probability that we keep.
+
+Say that the probabilities are $(0.125, 0.5, 0.375)$, and that we want to keep at least 0.7. We take words from the
+likeliest down. The first brings 0.5, which is not enough. The second brings the total to 0.875, so we stop there. We
+drop the remaining word and divide by 0.875, which gives $(0, 4/7, 3/7)$.
+
+This is **top-p**, or nucleus sampling. The `p` of its name is the threshold, here 0.7, and not a word's probability.
 
 ### Exercise 8 ★ · Top-p (4 points)
 
@@ -737,7 +1017,7 @@ r"""
 Once it passes, hear it speak, in a cell of your own. Then count the words that it keeps after `["the", "united"]` and after `["the"]`.
 
 ```python
-nucleus = decoding.Reshaped(writer, lambda probs: top_p(probs, 0.8))
+nucleus = decoding.Reshaped(full_trigram, lambda probs: top_p(probs, 0.8))
 print(*nucleus.sample(np.random.default_rng()))
 len(nucleus.next_words(["the", "united"])), len(nucleus.next_words(["the"]))
 ```
@@ -745,13 +1025,13 @@ len(nucleus.next_words(["the", "united"])), len(nucleus.next_words(["the"]))
 ## What you have learnt
 
 - Features let histories share what is learnt. Their votes add up to logits, and the softmax turns logits into probabilities.
-- The loss is the mean surprisal. Its gradient by the logits is the prediction minus what happened.
+- The loss is the mean surprisal. Its gradient with respect to the logits is the probabilities minus the one-hot target.
 - A finite difference checks any gradient, slowly.
-- SGD learns from one example at a time. L2, or stopping early, keeps the weights from fitting chance.
+- SGD learns from one example at a time. L2, or early stopping, keeps the weights from fitting chance.
 - Decoding is a choice made after training, and trades variety for safety.
 
-**The flaw.** We had to invent the features ourselves, they cannot work together, and every one costs $V$ weights. With the full vocabulary, this model would have over a quarter of a billion. And `last=farmers` still has nothing in common with
-`last=growers`. In notebook 08 the model invents its own features, and needs under a million weights to do it.
+**The flaw.** We had to invent the features ourselves, they cannot work together, and every one costs $V$ weights. With the full vocabulary, this model would have over a quarter of a billion. And the rows of `last=farmers` and
+`last=workers` are learnt separately, however alike the two words are. In [notebook 08](08_feed_forward.ipynb) the model invents its own features, and needs under a million weights to do it.
 
 **Further reading**
 
@@ -763,3 +1043,4 @@ len(nucleus.next_words(["the", "united"])), len(nucleus.next_words(["the"]))
 # %% tags=["demo", "claim"]
 full = lm.Vocabulary.from_sentences(corpus.train, min_count=2)
 assert 3 * (len(full) - 2) * len(full) > 250e6  # last, second and recent, for every word
+assert "last=farmers" in model.rows and "last=workers" in model.rows

@@ -12,7 +12,7 @@ r"""
 
 Each feature of the history votes, and the softmax counts the votes.
 
-$$z_w = \sum_{f \text{ active}} W_{f, w} \qquad P(w \mid h) = \frac{\exp(z_w)}{\sum_u \exp(z_u)}$$
+$$z_w = \sum_{j \text{ active}} W_{j, w} \qquad P(w \mid h) = \frac{\exp(z_w)}{\sum_u \exp(z_u)}$$
 """
 
 # %%
@@ -30,5 +30,5 @@ widgets.feature_votes(lm.load_model("log_linear"))
 widgets.show_of_hands("one_hot", "A log-linear model has one feature for each last word.")
 
 # %%
-writer = lm.NGramLM(material.corpus().train, 3, lm.KneserNey())
-widgets.decoding_dials(writer, material.example("we will", 2))
+trigram = lm.NGramLM(material.corpus().train, 3, lm.KneserNey())
+widgets.decoding_dials(trigram, material.example("we will", 2))
