@@ -72,6 +72,10 @@ def ours(empty: Path, name: str, size: int, engine: str) -> Run:
         f"lmgrade grade ({engine}), {size}: {run.seconds:.1f} s, {run.megabytes:.0f} MB; "
         f"again, with nothing changed: {again.seconds:.1f} s"
     )
+    download = shutil.make_archive(f"{course}-download", "zip", course / "submitted")
+    shutil.rmtree(course / "submitted")
+    for step in (["import", name, download], ["report"], ["feedback", "--zip"], ["export"]):
+        print(f"  lmgrade {step[0]}: {measure(['lmgrade', *step], course).seconds:.1f} s")
     shutil.rmtree(course)
     return run
 
