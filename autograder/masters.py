@@ -8,8 +8,8 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from autograder.master_checks import check_agreement
 from autograder.releasing import released_version
-from lmcourse.exercises.registry import contracts_of
 from lmcourse.locations import NOTEBOOKS
 from lmcourse.student.notebook_file import (
     FORMAT_VERSION,
@@ -33,7 +33,7 @@ def master_paths() -> list[Path]:
 def read_master(path: Path) -> NotebookNode:
     """The whole master, with the cells that hold the prose's claims, and with stable cell ids."""
     notebook = _read(path)
-    _check_points(notebook, path)
+    check_agreement(cells_of(notebook), path)
     return notebook
 
 
@@ -84,18 +84,3 @@ def build(*, write: bool) -> list[str]:
         path.parent.mkdir(exist_ok=True)
         path.write_text(wanted[path], "utf-8", newline="\n")
     return [path.relative_to(NOTEBOOKS).as_posix() for path in stale]
-
-
-def _check_points(notebook: NotebookNode, path: Path) -> None:
-    cells = [as_cell(cell) for cell in notebook.cells]
-    found = {cell.grade_id: cell.points for cell in cells if cell.is_test}
-    for contract in contracts_of(path.stem):
-        wanted = {f"{contract.id}-visible": contract.visible_points}
-        if contract.points:
-            wanted[f"{contract.id}-hidden"] = contract.hidden_points
-        for grade_id, points in wanted.items():
-            if found.get(grade_id) != points:
-                raise ValueError(
-                    f"{path.name} needs a test cell with grade_id {grade_id!r} and {points:g} "
-                    f"points, to agree with the contract of {contract.id}."
-                )

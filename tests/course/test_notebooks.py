@@ -51,7 +51,7 @@ def test_the_master_runs_whole_holds_its_claims_and_passes_its_tests(
 ):
     notebook = deepcopy(master(name))
     if name < FIRST_WITH_TORCH:
-        monkeypatch.setenv("PYTHONPATH", str(without_torch(tmp_path)))
+        monkeypatch.setenv("PYTHONPATH", without_torch(tmp_path))
     if not pytestconfig.getoption("--full"):
         for variable, value in {STEP_LIMIT_VARIABLE: "5", **offline(tmp_path)}.items():
             monkeypatch.setenv(variable, value)
@@ -105,7 +105,7 @@ def test_the_chapter_meets_the_syllabus(name):
     assert 1 <= len(written) <= 2 and all("**Rubric.**" in cell.source for cell in written)
     assert any(masters.CLAIM_TAG in cell.tags for cell in cells(name))
     stated = [float(n) for n in re.findall(r"### Exercise .*?(\d+) points?\)", prose)]
-    assert stated == [contract.points for contract in contracts]
+    assert stated == [contract.points for contract in contracts], "Run `lmgrade build`."
     stated = [float(n) for n in re.findall(r"### Written question .*?(\d+) points?\)", prose)]
     assert stated == [cell.points for cell in written]
 

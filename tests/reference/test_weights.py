@@ -110,7 +110,7 @@ def test_a_shipped_model_has_its_stated_perplexity_and_beats_kneser_ney(name, sh
 
 
 def test_without_torch_the_error_says_how_to_install_it_and_the_rest_works(tmp_path):
-    light = {"PYTHONPATH": str(without_torch(tmp_path))}
+    light = {"PYTHONPATH": without_torch(tmp_path)}
     script = (
         "import lmcourse as lm; print(lm.load_model('feed_forward').size); lm.load_model('lstm')"
     )

@@ -33,12 +33,12 @@ def run(name, *arguments, cwd=None, code=0, **environment):
 
 
 def without_torch(folder):
-    """A folder for PYTHONPATH, with which Python behaves as after `start.py --light`."""
+    """A PYTHONPATH with which Python behaves as after `start.py --light`."""
     blocker = folder / "light" / "sitecustomize.py"
     blocker.parent.mkdir()
     missing = ["torch", "safetensors", "transformers"]
     blocker.write_text(f"import sys; sys.modules.update(dict.fromkeys({missing}))\n")
-    return blocker.parent
+    return os.pathsep.join([str(blocker.parent), str(ROOT)])
 
 
 def offline(folder):

@@ -31,7 +31,9 @@ def student_notebook(name):
 
 
 def cell_named(notebook, grade_id):
-    return next(cell for cell in notebook.cells if as_cell(cell).grade_id == grade_id)
+    found = [cell for cell in notebook.cells if as_cell(cell).grade_id == grade_id]
+    assert found, f"The notebook has no cell {grade_id}. Run `lmgrade build`."
+    return found[0]
 
 
 def solved(name, **answers):
@@ -70,6 +72,7 @@ def model_solution(exercise):
 
 def second_solution(exercise):
     module = importlib.import_module(f"tests.second_solutions.ch{EXERCISES[exercise]}")
+    assert hasattr(module, exercise), f"Add a second solution `{exercise}` to {module.__file__}."
     return getattr(module, exercise)
 
 
