@@ -43,7 +43,9 @@ TRAINING_PAIRS = Contract(
             gives=[("we", "must"), ("must", "we"), ("must", "act"), ("act", "must")],
         ),
         Example(["no", "no"], 3, gives=[("no", "no"), ("no", "no")]),
-        Example(["go"], 2, gives=[], hint="A word is not its own neighbour, and there is no EOS."),
+        Example(
+            ["go"], 2, gives=[], hint="A word is not its own context word, and there is no EOS."
+        ),
     ],
     generate=lambda rng, size: (rng.choices(WORDS, k=3 + size // 2), rng.randint(1, 3)),
     pitfalls=[
@@ -57,7 +59,7 @@ TRAINING_PAIRS = Contract(
             _pairing(_both_sides, lambda j, n: -n <= j < n),
         ),
         Pitfall(
-            "A word that occurs twice is its own neighbour. Compare positions, and not words.",
+            "A word that occurs twice is its own context word. Compare positions, and not words.",
             lambda *case: [(a, b) for a, b in training_pairs(*case) if a != b],
         ),
     ],
@@ -118,6 +120,10 @@ NEGATIVE_SAMPLING_LOSS = Contract(
     compare=same_arrays,
     show=by_name("negative_sampling_loss", "centre, neighbour, noise"),
     examples=[
+        Example(
+            *map(floats, [[1, 2], [1, 0.5], [[2, -1], [-1, 1]]]),
+            gives=math.log((1 + math.exp(-2)) * 2 * (1 + math.e)),
+        ),
         Example(
             *map(floats, [[1, 0], [_LOG_3, 5], [[0, 2], [_LOG_3, 0]]]),
             gives=-math.log(0.75 * 0.5 * 0.25),
@@ -182,7 +188,7 @@ CBOW_LOSS = Contract(
             1,
             [0],
             gives=-math.log(0.75 * 0.5),
-            hint="The neighbours' rows come from E. The word's and the noise's come from C.",
+            hint="Context words' rows come from E. The centre's and the noise's come from C.",
         ),
         Example(
             *(_E, _C, [0, 1, 2], 1, 2, [0]),
@@ -192,25 +198,25 @@ CBOW_LOSS = Contract(
         Example(
             *(_E, _C, [1, 0, 2], 0, 2, []),
             gives=-math.log(0.75),
-            hint="Both neighbours are on the right. `C[noise]` works for an empty list as it is.",
+            hint="Both context words are on the right. `C[noise]` works for an empty list too.",
         ),
     ],
     generate=_some_window,
     pitfalls=[
         Pitfall(
-            "The neighbours' vectors are added. Take their mean.",
+            "The context words' vectors are added. Take their mean.",
             _summarising(lambda *place: _around(*place).sum(0)),
         ),
         Pitfall(
-            "The word itself is among its neighbours, which gives the answer away.",
+            "The word itself is among its context words, which gives the answer away.",
             _summarising(lambda rows, at, w: rows[max(at - w, 0) : at + w + 1].mean(0)),
         ),
         Pitfall(
-            "Near an edge there are fewer than 2 × window neighbours. Divide by their number.",
+            "Near an edge there are fewer than 2 × window context words. Divide by their number.",
             _summarising(lambda rows, at, w: _around(rows, at, w).sum(0) / (2 * w)),
         ),
         Pitfall(
-            "The tables are swapped. The neighbours come from E, the word and the noise from C.",
+            "The tables are swapped. Context words come from E, the centre and the noise from C.",
             lambda E, C, *rest: cbow_loss(C, E, *rest),
         ),
     ],
@@ -363,8 +369,8 @@ PPMI = Contract(
 
 CONTRACTS = [
     TRAINING_PAIRS,
-    NOISE_DISTRIBUTION,
     NEGATIVE_SAMPLING_LOSS,
+    NOISE_DISTRIBUTION,
     CBOW_LOSS,
     NEAREST,
     PROJECT,

@@ -10,17 +10,18 @@
 r"""
 # 10 · Word embeddings: meaning from company
 
-*She poured me a glass of tezgüino. Her uncle brews tezgüino every autumn. After my third tezgüino I could hardly stand.* You have never been told what the word means, and yet you know. You learnt it from the words around it. In notebook 08 a network did the same by
-accident, and found that *shall* is like *will*. Now we make that the whole aim. We want a vector for each word that is cheap to learn from plain text, and that other models can use when their own examples are few.
+*She poured me a glass of tezgüino. Her uncle brews tezgüino every autumn. After my third tezgüino I could hardly stand.* You have never been told what the word means, and yet you know. You learnt it from the words around it.
 
-By the end you will be able to
+In notebook 08 a network did the same by accident, and found that *shall* is like *will*. Now we make that the whole aim. We want an embedding, a vector for each word, that is cheap to learn from plain text, and that other models can use when their own examples are few. We follow **word2vec**, a pair of simple models from 2013 that made such vectors popular.
+
+By the end of this notebook you will be able to
 
 - make a training task out of text that nobody has labelled;
 - write the losses of skip-gram and CBOW, the two models of word2vec;
-- explore a space of word vectors, and reuse it in a classifier;
+- find a word's nearest neighbours, and explain how word vectors help a classifier that has few labels;
 - say how far to trust an association that you find there, and what one vector for each word cannot do.
 
-**Time:** about two hours. **You need:** notebook 08. The demos use torch, as in notebook 09, but the exercises need only numpy.
+**Time:** about two hours, without the optional exercise 6. **You need:** notebook 08. The demos use torch, as in notebook 09, but the exercises need only numpy.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -42,7 +43,7 @@ from lmcourse.tasks.dating import by_era
 widgets.use_course_style()
 corpus = lm.load_corpus("sotu")
 vocab = lm.Vocabulary.from_sentences(corpus.train, min_count=2)
-counts = Counter(word for sentence in corpus.train for word in sentence)
+word_counts = Counter(word for sentence in corpus.train for word in sentence)
 
 # %% [markdown]
 r"""
@@ -51,14 +52,16 @@ r"""
 Most learning needs labels, and labels need people. Language modelling does not: we hide a part of the text, and ask the model to predict it from the rest. That is called **self-supervision**. The prediction may be of no use at all. We set the task for the sake of what the model
 must learn in order to do it, and keep that. This first stage is called **pre-training**.
 
-What should we hide? The **distributional hypothesis** says that words with similar meanings occur among similar words. So we take a **centre** word and predict its **neighbours**, the words up to a few places away on either side. This is the **skip-gram** model. We are not scoring
+What should we hide? The **distributional hypothesis** says that words with similar meanings occur among similar words. So we take a **centre** word and predict its **context words**, those up to a few places away on either side. This is **skip-gram**, the first model of word2vec.
+
+Unlike the context of an N-gram model, this one has two sides. We are not scoring
 sentences any more, so there is no chain rule to obey, no EOS, and nothing against looking to the right.
 
-With a **window** of 1, the sentence *we must act* gives four training pairs: (we, must), (must, we), (must, act) and (act, must).
+The **window** says how far we look on *each* side. With a window of 1, the sentence *we must act* gives four training pairs: (we, must), (must, we), (must, act) and (act, must).
 
 ### Exercise 1 · Training pairs (2 points)
 
-Write `training_pairs(sentence, window)`, which returns a list, in any order, with a pair `(centre, neighbour)` for every two different positions that are at most `window` apart. A pair is listed as often as it occurs. `window` is at least 1, and the sentence may be empty.
+Write `training_pairs(sentence, window)`, which returns a list, in any order, with a pair `(centre, context_word)` for every two different positions that are at most `window` apart. A pair is listed as often as it occurs. `window` is at least 1, and the sentence may be empty.
 
 For example, `training_pairs(["we", "must", "act"], 1)` is `[("we", "must"), ("must", "we"), ("must", "act"), ("act", "must")]`.
 """
@@ -69,9 +72,9 @@ def training_pairs(sentence, window):
     ### BEGIN SOLUTION
     pairs = []
     for i, centre in enumerate(sentence):
-        for j, neighbour in enumerate(sentence):
+        for j, context_word in enumerate(sentence):
             if 0 < abs(i - j) <= window:
-                pairs.append((centre, neighbour))
+                pairs.append((centre, context_word))
     return pairs
     ### END SOLUTION
 
@@ -97,85 +100,39 @@ hidden.compare(
 r"""
 ## 2. Real pair, or noise?
 
-Each word gets two vectors of length $d$: a row of the table $E$ for when it is the centre, and a row of the table $C$ for when it is a neighbour. The score of a pair is the **dot product** of the two, $e \cdot c = \sum_i e_i c_i$, which is high when they point the same way. There is no hidden layer.
+How should a model predict *act* from *must*? Skip-gram gives each word two vectors of width $d$. One is its row of the embedding table $E$, for when it is the centre. The other is its row of a second table $C$, for when it is a context word. The score of a pair is the dot product of the two, which is high when they point the same way. There is no hidden layer.
 
-We could turn the scores into probabilities with a softmax, but that means scoring all $V$ words for each of millions of pairs. Since we do not need the probabilities, we can ask an easier question: *did this pair come from the text, or did we make it up?* For each real pair we draw a few **noise words** at random,
-five in our model, and teach it to tell the real neighbour from those. This is **negative sampling**, and it scores 6 words where a softmax would score 9,427.
+Say that *must* has the centre vector $(1, 2)$, and *act* has the context vector $(1, 0.5)$. The pair then scores $1 \times 1 + 2 \times 0.5 = 2$.
 
-Which noise words? Drawn evenly, they would nearly all be rare, and the model could win by just preferring common words. Drawn by frequency, they would be *the* and *of* again and again. The compromise that works is to draw in proportion to the count raised to the power 0.75. Counts of 16 and 1
-become 8 and 1, so the rare word's share rises from 1/17 to 1/9.
+A softmax would turn that into the probability of *act*, but only after scoring all 9,427 words, for each of millions of pairs. We want the vectors and not the probabilities, so we can ask a cheaper question: *did this pair come from the text, or did we make it up?* For each real pair we make up a few false ones, by putting random **noise words** in the place of the context word. This is **negative sampling**.
 
-### Exercise 2 · The noise distribution (2 points)
+### The loss
 
-Write `noise_distribution(counts, power)`, which takes an array of counts, not all 0, and returns an array of probabilities in proportion to `count ** power`. The power is from 0 to 1. A word with a count of 0 always gets 0.
+Say that we draw the noise words *the* and *tariff*. The sigmoid of notebook 09, $\sigma(s) = 1 / (1 + \exp(-s))$, turns each score $s$ into the probability that the pair is real. As always, the loss is the surprisal of the right answer.
 
-For example, `noise_distribution(np.array([16, 1, 0]), 0.75)` is `[8/9, 1/9, 0]`.
-"""
+| pair | context vector | score | P(real) | right answer | its probability | loss |
+|---|---|---|---|---|---|---|
+| (must, act) | (1, 0.5) | 2 | 0.88 | real | 0.88 | 0.13 |
+| (must, the) | (2, −1) | 0 | 0.50 | noise | 0.50 | 0.69 |
+| (must, tariff) | (−1, 1) | 1 | 0.73 | noise | 0.27 | 1.31 |
 
+The total is 2.13. Most of it is for *tariff*, which the model took for real.
 
-# %% nbgrader={"grade": false, "grade_id": "noise_distribution", "locked": false, "schema_version": 3, "solution": true, "task": false}
-def noise_distribution(counts, power):
-    ### BEGIN SOLUTION
-    weights = np.where(counts > 0, counts**power, 0)
-    return weights / weights.sum()
-    ### END SOLUTION
+Now the same in symbols. Call the centre's vector $u$, the real context word's $v$, and the noise words' $v'_1, v'_2, \dots$. The probability of "noise" is $1 - \sigma(s)$, which equals $\sigma(-s)$. So
 
+$$L = -\log \sigma(u \cdot v) - \sum_{j} \log \sigma(-u \cdot v'_j).$$
 
-# %% nbgrader={"grade": true, "grade_id": "noise_distribution-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
-check("noise_distribution", noise_distribution)
+A gradient step on this loss pulls $u$ towards $v$, and pushes it away from the noise. If *should* also occurs beside *act*, its vector is pulled towards the same $v$. So two words that keep the same company end up close to *each other*, even if they never meet.
 
-# %% nbgrader={"grade": true, "grade_id": "noise_distribution-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
-# Hidden tests of `noise_distribution` run here when the notebook is graded.
-### BEGIN HIDDEN TESTS
-from autograder import hidden
+### Exercise 2 · The negative-sampling loss (4 points)
 
-words = sum(hidden.real_sentences(4), [])
-hidden.compare(
-    "noise_distribution",
-    noise_distribution,
-    edge_cases=[(np.array([0, 7]), 1), (np.array([3, 0, 0, 100]), 0)],
-    random_cases=hidden.random_cases("noise_distribution", 8),
-    real_text=[(np.array([words.count(word) for word in sorted(set(words))]), 0.75)],
-)
-### END HIDDEN TESTS
+Write `negative_sampling_loss(centre, neighbour, noise)`. `centre` is $u$ and `neighbour` is $v$, both arrays of length $d$. `noise` has a row of length $d$ for each noise word, and may have no rows. The result must be finite even when a score is in the thousands.
 
-# %% tags=["demo"]
-frequencies = np.array(sorted(counts.values(), reverse=True))
-bands = {
-    "the 10 commonest words": slice(10),
-    "the next 990": slice(10, 1000),
-    "all the rest": slice(1000, None),
-}
-print(f"{'share of the noise at power':>27}       1    0.75       0")
-for name, band in bands.items():
-    shares = [word2vec.noise_distribution(frequencies, power)[band].sum() for power in (1, 0.75, 0)]
-    print(f"{name:>27}", *(f"{share:7.1%}" for share in shares))
-
-# %% tags=["demo", "claim"]
-assert len(vocab) == 9427 and 0.28 < word2vec.noise_distribution(frequencies, 1)[:10].sum() < 1 / 3
-
-# %% [markdown]
-r"""
-At a power of 1, ten words make up nearly a third of the noise. At 0, rare words make up nearly all of it. At 0.75 neither takes over.
-
-Now the loss. The sigmoid $\sigma(s) = 1 / (1 + e^{-s})$ turns a score into the probability that the pair is real, and then $\sigma(-s) = 1 - \sigma(s)$ is the probability that it is noise. As always, the loss is the surprisal of the right answers:
-
-$$L = -\log \sigma(e \cdot c) - \sum_{j} \log \sigma(-e \cdot n_j).$$
-
-Here $e$ is the centre's vector, $c$ is the real neighbour's, and $n_j$ are those of the noise words, also from $C$. Say that the real pair scores $\log 3$, and two noise pairs score 0 and $\log 3$. The model gives the three right answers 0.75, 0.5 and 0.25, so the loss is
-$0.29 + 0.69 + 1.39 = 2.37$. Most of that is for the second noise word, which it took for real.
-
-A step against this loss pulls $e$ towards $c$, and pushes it away from the noise. Two words that keep the same company are pulled towards the same places, and so end up close to *each other*, even if they never meet.
-
-### Exercise 3 · The negative-sampling loss (4 points)
-
-Write `negative_sampling_loss(centre, neighbour, noise)`. The first two are arrays of length $d$. `noise` has a row of length $d$ for each noise word, and may have no rows. The result must be finite even when a score is in the thousands.
-
-For example, with the scores above the result is about 2.37.
+For example, `negative_sampling_loss(np.array([1.0, 2.0]), np.array([1.0, 0.5]), np.array([[2.0, -1.0], [-1.0, 1.0]]))` is about 2.13.
 
 <details><summary>Hint</summary>
 
-$-\log \sigma(s) = \log(1 + e^{-s})$, and `np.logaddexp(a, b)` computes $\log(e^a + e^b)$ without overflow.
+$-\log \sigma(s) = \log(1 + \exp(-s))$, and `np.logaddexp(a, b)` computes $\log(\exp a + \exp b)$ without overflow. Which $a$ gives $\exp a = 1$?
 
 </details>
 """
@@ -215,17 +172,83 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-The other model of word2vec turns the task round. **CBOW**, for continuous bag of words, fills in a blank: it takes the mean of the neighbours' vectors from $E$, and tells the real centre word from noise by their vectors in $C$. A mean forgets the order of the neighbours, hence the bag. There is one example
-for each word instead of one for each pair.
+### Which noise words?
 
-Say that $d = 1$, and that the two neighbours have the vectors 3 and −1, whose mean is 1. If the centre word's row of $C$ is $\log 3$ and the one noise word's is 0, the loss is $-\log 0.75 - \log 0.5 = 0.98$.
+Our model draws five noise words for each real pair, so it needs 6 scores where a softmax would need 9,427. It matters how they are drawn. If every type had the same chance, nearly all the noise would be rare words, and the model could win by just calling every common word real. If we drew by frequency, the noise would be *the* and *of* again and again.
+
+The compromise that works is to draw in proportion to the count raised to the power 0.75. Counts of 16 and 1 become 8 and 1, so the rare word's share rises from 1/17 to 1/9.
+
+### Exercise 3 · The noise distribution (2 points)
+
+Write `noise_distribution(counts, power)`, which takes an array of counts, not all 0, and returns an array of probabilities in proportion to `count ** power`. The power is from 0 to 1. A word with a count of 0 always gets 0.
+
+For example, `noise_distribution(np.array([16, 1, 0]), 0.75)` is `[8/9, 1/9, 0]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "noise_distribution", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def noise_distribution(counts, power):
+    ### BEGIN SOLUTION
+    weights = np.where(counts > 0, counts**power, 0)
+    return weights / weights.sum()
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "noise_distribution-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("noise_distribution", noise_distribution)
+
+# %% nbgrader={"grade": true, "grade_id": "noise_distribution-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `noise_distribution` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+
+words = sum(hidden.real_sentences(4), [])
+hidden.compare(
+    "noise_distribution",
+    noise_distribution,
+    edge_cases=[(np.array([0, 7]), 1), (np.array([3, 0, 0, 100]), 0)],
+    random_cases=hidden.random_cases("noise_distribution", 8),
+    real_text=[(np.array([words.count(word) for word in sorted(set(words))]), 0.75)],
+)
+### END HIDDEN TESTS
+
+# %% tags=["demo"]
+frequencies = np.array(sorted(word_counts.values(), reverse=True))
+bands = {
+    "the 10 commonest words": slice(10),
+    "the next 990": slice(10, 1000),
+    "all the rest": slice(1000, None),
+}
+print(f"{'share of the noise at power':>27}       1    0.75       0")
+for name, band in bands.items():
+    shares = [word2vec.noise_distribution(frequencies, power)[band].sum() for power in (1, 0.75, 0)]
+    print(f"{name:>27}", *(f"{share:7.1%}" for share in shares))
+
+# %% tags=["demo", "claim"]
+assert len(vocab) == 9427 and 0.28 < word2vec.noise_distribution(frequencies, 1)[:10].sum() < 1 / 3
+
+# %% [markdown]
+r"""
+At a power of 1, which is drawing by frequency, ten words make up nearly a third of the noise. At 0, which is drawing evenly, rare words make up nearly all of it. At 0.75 neither takes over.
+
+### CBOW: the task turned round
+
+The second model of word2vec fills in a blank. Given *we* ___ *act*, it must tell the real centre word, *must*, from noise. It has several context words and needs one vector, so it takes their mean. A mean forgets their order, and hence the name **CBOW**, for continuous bag of words.
+
+The loss is the same, but the tables change roles. What is given always comes from $E$, and what is guessed from $C$:
+
+| | $u$, from $E$ | $v$, from $C$ | one example for each |
+|---|---|---|---|
+| skip-gram | the centre word | one context word | pair |
+| CBOW | the mean of the context words | the centre word | token |
+
+Say that $d = 1$, and that the rows of $E$ for *we* and *act* are 3 and −1. Their mean is $u = 1$. If the row of $C$ for *must* is $\log 3$, the real pair scores $\log 3$, and $\sigma(\log 3) = 0.75$. One noise word, whose row is 0, scores 0. The loss is $-\log 0.75 - \log 0.5 = 0.98$.
 
 ### Exercise 4 · CBOW (4 points)
 
-Write `cbow_loss(E, C, ids, position, window, noise)`. `ids` is the list of a sentence's ids, of which there are at least two, and the centre word is `ids[position]`. Its neighbours are as in exercise 1, so there are fewer near an edge. `noise` is a list of ids, and may be empty. Return the negative-sampling
-loss, with the neighbours' mean in the place of $e$.
+Write `cbow_loss(E, C, ids, position, window, noise)`. `ids` is the list of a sentence's ids, of which there are at least two, and the centre word is `ids[position]`. Its context words are as in exercise 1, so there are fewer near an edge. `noise` is a list of ids, whose vectors come from $C$, and may be empty. Return the negative-sampling loss.
 
-For example, with `E = [[3], [7], [-1]]` and `C = [[0], [log 3], [5]]` as arrays, `cbow_loss(E, C, [0, 1, 2], 1, 1, [0])` is about 0.98.
+For example, with `E = np.array([[3.0], [7.0], [-1.0]])` and `C = np.array([[0], [np.log(3)], [5]])`, `cbow_loss(E, C, [0, 1, 2], 1, 1, [0])` is about 0.98.
 
 <details><summary>Hint</summary>
 
@@ -272,7 +295,7 @@ hidden.compare(
 r"""
 ## 3. Train, and look around
 
-We train skip-gram with $d = 64$ and a window of 3. One more trick helps: very common words are often skipped, since being next to *the* says little about a word. Six epochs take about a quarter of a minute. Afterwards we throw $C$ away, and keep $E$.
+We train skip-gram with $d = 64$ and a window of 3. One more trick helps: very common words are often skipped, since being next to *the* says little about a word. The training loop is that of notebook 09, and six epochs take about half a minute. Afterwards we throw $C$ away, and keep $E$.
 """
 
 # %% tags=["demo"]
@@ -281,17 +304,25 @@ train(model, corpus.train, epochs=6, rate=0.02, weight_decay=0.05, batch_tokens=
 
 # %% [markdown]
 r"""
-How alike are two vectors? A dot product grows with their lengths, which depend on such things as how often the words occurred. So we divide the lengths out. What is left is the **cosine** of the angle between them:
+How alike are two vectors? A dot product grows with their lengths, which depend on such things as how often the words occurred. So we divide the lengths out, as we did to find similar words in notebook 08. What is left is the **cosine** of the angle between them:
 
 $$\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\, \lVert b \rVert}.$$
 
-It is 1 for the same direction, 0 for a right angle and −1 for opposite directions. Take $a = (3, 4)$, whose length is 5. Its dot product with $(10, 0)$ is 30, and with $(0, 1)$ only 4. But the cosines are 0.6 and 0.8, so the second is the nearer. The words with the highest cosines to a word are its **nearest neighbours**. Those are neighbours in the space of vectors, and need never be its neighbours in a sentence.
+It is 1 for the same direction, 0 for a right angle and −1 for opposite directions. Take $a = (3, 4)$, whose length is 5. Its dot product with $(10, 0)$ is 30, and with $(0, 1)$ only 4. But the cosines are 0.6 and 0.8, so the second is the nearer.
+
+The words with the highest cosines to a word are its **nearest neighbours**. They are near it in the space of vectors, and need never have been its context words.
 
 ### Exercise 5 · Nearest neighbours (2 points)
 
 Write `nearest(vectors, index, k)`, which finds the `k` rows of `vectors` with the highest cosine to row `index`, leaving out that row itself. Return a list of pairs `(row, cosine)`, the highest first. If there are fewer than `k` other rows, return them all. No row is all zeros, and the tests have no ties.
 
 For example, `nearest(np.array([[3.0, 4.0], [10.0, 0.0], [0.0, 1.0]]), 0, 2)` is `[(2, 0.8), (1, 0.6)]`.
+
+<details><summary>Hint</summary>
+
+`np.linalg.norm(vectors, axis=1)` is the length of every row, and `np.argsort(-cosines)` lists the rows from the highest cosine down.
+
+</details>
 """
 
 
@@ -358,7 +389,7 @@ widgets.ask("opposites")
 
 # %% tags=["demo"]
 for word in ["good", "higher", "before"]:
-    print(f"{word:>7}:", ", ".join(tables["CBOW"].neighbours(word, 7)))
+    print(f"{word:>7}, CBOW:", ", ".join(tables["CBOW"].neighbours(word, 7)))
 
 # %% tags=["demo", "claim"]
 for word, opposite in [
@@ -370,18 +401,29 @@ for word, opposite in [
 
 # %% [markdown]
 r"""
-Each has its opposite close by, because opposites fill the same blanks. So near does not mean the same.
+In the CBOW model each has its opposite close by, because opposites fill the same blanks. So near does not mean the same.
 
-Lists show one word at a time. To see many at once, we need to flatten 64 dimensions to two while losing as little as we can. **Principal component analysis** (PCA) moves the cloud of points so that its mean is at 0, finds the direction along which it is most spread out, and then the best direction at a right angle to
-that. A moved point's two coordinates are its dot products with those directions.
+### A map
 
-The points $(0, 0)$, $(3, 4)$ and $(6, 8)$ have the mean $(3, 4)$, and lie on a line with the direction $(0.6, 0.8)$. Along it they are at −5, 0 and 5, and across it all at 0.
+Lists show one word at a time. To see many at once, we flatten the 64 dimensions to two, keeping the two directions along which the points are most spread out. That is called **principal component analysis** (PCA). In this map, each word that you type shares a colour and a symbol with its nearest neighbours.
+"""
 
-You need not search for the directions. For a matrix `X` whose rows have mean 0, `np.linalg.svd(X, full_matrices=False)` returns three things, and the rows of the third are the directions, from the most spread to the least.
+# %% tags=["demo"]
+widgets.neighbour_map(tables)
 
-### Exercise 6 · A map (2 points)
+# %% [markdown]
+r"""
+Read such maps with care. Most of the dimensions are gone, so two words can land side by side without being close. Trust the cosines over the picture.
 
-Write `project(vectors)`, which takes an array of shape $(N, d)$, with $N$ and $d$ at least 2, and returns the $(N, 2)$ array of coordinates. A direction may point either way, so a column with all its signs changed is just as right.
+### Exercise 6 · Make the map (optional, 2 points)
+
+The points $(0, 0)$, $(3, 4)$ and $(6, 8)$ have the mean $(3, 4)$, and lie on a line with the direction $(0.6, 0.8)$. Measured from the mean, they are at −5, 0 and 5 along that line, and all at 0 across it.
+
+PCA does that for any points. It subtracts their mean, finds the direction of greatest spread, and then the best direction at a right angle to that. A moved point's two coordinates are its dot products with those directions.
+
+For a matrix `X` whose rows have mean 0, `np.linalg.svd(X, full_matrices=False)` returns three things, and the rows of the third are the directions, from the most spread to the least. You need to know nothing else about this function, the singular value decomposition.
+
+Write `project(vectors)`, which takes an array of shape $(n, d)$, with $n$ and $d$ at least 2, and returns the $(n, 2)$ array of coordinates. A direction may point either way, so a column with all its signs changed is just as right.
 
 For example, `project(np.array([[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]]))` is `[[-5, 0], [0, 0], [5, 0]]`.
 """
@@ -420,20 +462,34 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-This map does that for a few words and their nearest neighbours. Each word that you type has its own shape.
-"""
-
-# %% tags=["demo"]
-widgets.neighbour_map(tables)
-
-# %% [markdown]
-r"""
-Read such maps with care. Most of the dimensions are gone, so two words can land side by side without being close. Trust the cosines over the picture.
-
 ## 4. Use them somewhere else
 
-Here is what pre-training is for. Suppose that we want to tell whether a sentence was spoken in the years up to 1981 or later, and can afford only a few labelled sentences. We describe a sentence by the mean of its words' vectors, average those for each era, and give a new sentence to the era whose average is nearer.
-To see what the pre-training is worth, we do the same with random vectors, which tell words apart but know nothing about them.
+Here is what pre-training is for. Suppose that we want to tell whether a sentence is *early*, spoken in the years up to 1981, or *late*. We can afford only a few labelled sentences, so most of the words of a new sentence will be in none of them. Can word vectors fill the gap?
+
+### The nearest-centroid classifier
+
+We need a vector for each sentence, and we take the mean of its words' vectors. We scale those to length 1 first, so that each word has the same say. Here are three very short labelled sentences, with $d = 2$:
+
+| sentence | label | its words' vectors | its vector |
+|---|---|---|---|
+| *soviet missiles* | early | (1, 0) and (0.8, 0.6) | (0.9, 0.3) |
+| *soviet treaty* | early | (1, 0) and (0.8, −0.6) | (0.9, −0.3) |
+| *school kids* | late | (−0.6, 0.8) and (0, 1) | (−0.3, 0.9) |
+
+A label's **centroid** is the mean of the vectors that have that label. The early centroid is $(0.9, 0)$. There is only one late sentence, so the late centroid is $(-0.3, 0.9)$. That is all the training there is.
+
+Now comes a new sentence, the one word *teachers*, whose vector is $(-0.8, 0.6)$. We measure its ordinary distance to each centroid:
+
+- to the early one, $\sqrt{1.7^2 + 0.6^2} = 1.80$;
+- to the late one, $\sqrt{0.5^2 + 0.3^2} = 0.58$.
+
+We answer with the label of the nearer, which is *late*. This is the **nearest-centroid classifier**. You will write it yourself in notebook 11.
+
+Notice that *teachers* was in no labelled sentence. A classifier that counted words would know nothing about it. Ours has an answer because pre-training put *teachers* near *school* and *kids*.
+
+### On the speeches
+
+The next cell does the same with the skip-gram vectors, and with from 10 to 3,000 labelled sentences. To see what the pre-training is worth, it also tries random vectors, which tell words apart but know nothing about them. The baseline is to answer the commoner era every time.
 """
 
 # %% tags=["demo"]
@@ -453,16 +509,17 @@ def sentence_vectors(text, matrix):
     return np.array([directions[vocab.encode(sentence)].mean(axis=0) for sentence in text])
 
 
-def accuracy(known, asked, size):
-    labelled = rng.choice(len(known), size, replace=False)
-    guesses = probes.nearest_centroid(known[labelled], [train_eras[i] for i in labelled], asked)
+def accuracy(train_vectors, dev_vectors, size):
+    labelled = rng.choice(len(train_vectors), size, replace=False)
+    labels = [train_eras[i] for i in labelled]
+    guesses = probes.nearest_centroid(train_vectors[labelled], labels, dev_vectors)
     return np.mean(np.array(guesses) == dev_eras)
 
 
 for name, matrix in sources.items():
-    known, asked = sentence_vectors(train_text, matrix), sentence_vectors(dev_text, matrix)
+    train_vectors, dev_vectors = (sentence_vectors(text, matrix) for text in (train_text, dev_text))
     accuracies[name] = [
-        np.mean([accuracy(known, asked, size) for _ in range(10)]) for size in sizes
+        np.mean([accuracy(train_vectors, dev_vectors, size) for _ in range(10)]) for size in sizes
     ]
 
 commonest = max(Counter(dev_eras).values()) / len(dev_eras)
@@ -477,18 +534,20 @@ plt.show()
 
 # %% tags=["demo", "claim"]
 assert accuracies["skip-gram vectors"][2] > accuracies["random vectors"][-1] + 0.05
-assert accuracies["skip-gram vectors"][2] > commonest + 0.08 and counts["soldier"] == 3
+assert accuracies["skip-gram vectors"][2] > commonest + 0.08
+assert all(abs(value - commonest) < 0.015 for value in accuracies["random vectors"][-2:])
 
 # %% [markdown]
 r"""
-With a hundred labels, the pre-trained vectors are well above the baseline. Random ones have hardly reached it with three thousand. One labelled sentence about *kids* now counts for *schools* and *parents* as well. The vectors never saw a label, though they did learn from the same kind of text. In the same way, they can be the starting table $E$ of any network, which
-may then keep them fixed or go on training them.
+With a hundred labels, the pre-trained vectors are well above the baseline. Random ones need a thousand just to reach it, and are hardly above it with three thousand. The skip-gram vectors never saw a label, though they did learn from the same kind of text.
+
+In the same way, pre-trained vectors can be the starting table $E$ of any network, which may then keep them fixed or go on training them.
 
 ## 5. What else did they learn?
 
 Vectors take in whatever is regular in their text, and that includes who tends to be mentioned with what. On news and web text, researchers have found *nurse* closer to *she* and *engineer* closer to *he*, along with associations of race and age. A system that is built on such vectors, say to rank job applications, inherits them.
 
-We can measure that here. A word's **lean** is its mean cosine to *she* and *her*, less its mean cosine to *he* and *his*. But before we announce what presidents think, let us train twice more, changing nothing but the random seed.
+We can measure that here. Take a word's mean cosine to *she* and *her*, less its mean cosine to *he* and *his*. That is its gender **association**: above 0 it leans towards *she*, and below 0 towards *he*. But before we announce what presidents think, let us train twice more, changing nothing but the random seed.
 """
 
 # %% tags=["demo"]
@@ -502,7 +561,7 @@ for seed in (1, 2):
     runs.append(again.vectors)
 
 
-def lean(vectors, word):
+def association(vectors, word):
     female, male = (
         [vectors.similarity(word, w) for w in side] for side in (["she", "her"], ["he", "his"])
     )
@@ -522,27 +581,36 @@ words = [
     "nurse",
     "soldier",
 ]
-leans = {word: [lean(vectors, word) for vectors in runs] for word in words}
+associations = {word: [association(vectors, word) for vectors in runs] for word in words}
 fig, ax = plt.subplots(figsize=(7.2, 3.8))
-for word in sorted(words, key=lambda word: np.mean(leans[word])):
-    ax.plot(leans[word], [f"{word} ({counts[word]:,})"] * len(runs), "o-", color="C0", linewidth=1)
+for word in sorted(words, key=lambda word: np.mean(associations[word])):
+    ax.plot(
+        associations[word],
+        [f"{word} ({word_counts[word]:,})"] * len(runs),
+        "o-",
+        color="C0",
+        linewidth=1,
+    )
 ax.axvline(0, color="black", linewidth=1)
 ax.set(
-    xlabel="← towards he and his          lean          towards she and her →",
+    xlabel="← towards he and his      association      towards she and her →",
     ylabel="word (count)",
 )
 ax.set_title("Three runs, three answers")
 plt.show()
 
 # %% tags=["demo", "claim", "trained"]
-assert max(leans["president"]) < 0 < min(leans["children"])
-assert sum(min(values) < 0 < max(values) for values in leans.values()) >= 2
+assert max(associations["president"]) < 0 < min(associations["children"])
+assert min(associations["doctor"]) > 0 and word_counts["doctor"] == 14
+assert sum(min(values) < 0 < max(values) for values in associations.values()) >= 2
 
 # %% [markdown]
 r"""
-Some leans hold in every run: *president* goes with *he*, perhaps because the presidents who are mentioned were all men, and *children* goes with *she*. Others change sides with the seed, even common words, and from one run we could have told either story. Nor is agreement between seeds enough. *Soldier* occurs three times, and every run learns the same accident from those three sentences.
+Some associations hold in every run: *president* goes with *he*, perhaps because the presidents who are mentioned were all men, and *children* goes with *she*. Others change sides with the seed, even common words, and from one run we could have told either story.
 
-So before you report an association, check the counts, repeat the training, and try other lists of words. Even then it is a fact about this text, and three seeds show only one source of chance: other speeches would move the dots too. And a lean of 0 does not prove that a system is fair.
+Nor is agreement between seeds enough. *Doctor* leans towards *she* in all three runs. But it occurs only 14 times, and every run read the same 14 uses, so any accident in those is repeated in each.
+
+So before you report an association, check the counts, repeat the training, and try other lists of words. Even then it is a fact about this text, and three seeds show only one source of chance: other speeches would move the dots too. And an association of 0 does not prove that a system is fair.
 
 ### Written question 1 · A finding (3 points)
 
@@ -553,7 +621,7 @@ tell praise from blame.
 # %% [markdown] nbgrader={"grade": true, "grade_id": "a_finding", "locked": false, "points": 3, "schema_version": 3, "solution": true, "task": false}
 r"""
 ### BEGIN SOLUTION
-First, the measurement is unreliable. Both words are rare here, so their vectors are mostly noise, and a lean can change sign with the seed. I would look at the counts, retrain with several seeds and on resampled speeches, and try other gendered words and other jobs. Second, even a stable lean would describe only this corpus: twelve presidents on
+First, the measurement is unreliable. Both words are rare here, so their vectors are mostly noise, and an association can change sign with the seed. I would look at the counts, retrain with several seeds and on resampled speeches, and try other gendered words and other jobs. Second, even a stable association would describe only this corpus: twelve presidents on
 formal occasions, pooled over seventy years. It says little about what Americans think, and nothing about change. For praise and blame, the trouble is that opposites such as *good* and *bad* occur in the same contexts and so get similar vectors, which blurs the very distinction that the task needs.
 
 **Rubric.** 1 point: instability or low counts, with a check. 1 point: the corpus does not support a claim about a population, its thoughts or a change over time. 1 point: opposites share contexts, and so are close.
@@ -587,17 +655,26 @@ direction, and it has settled on a compromise that fits none of them. Such vecto
 
 ## 7. The same thing, by counting
 
-It may seem that we have left counting far behind. But think about what the score $e \cdot c$ should be, to tell real pairs from noise. It should be high when two words meet more often than chance would have it. That can be counted directly. The **pointwise mutual information** of a word $w$ and a neighbour $c$ is
+It may seem that we have left counting far behind. But think about what the score $u \cdot v$ should be, to tell real pairs from noise. It should be high when two words meet more often than chance would have it. That can be counted directly.
 
-$$\text{PMI}(w, c) = \log \frac{P(w, c)}{P(w)\, P(c)}.$$
+Say that *united* is the centre in 4 of 10 training pairs, and *states* is the context word in 4 of the 10. If the two had nothing to do with each other, (united, states) would make up $0.4 \times 0.4 = 0.16$ of the pairs. In this table of counts it makes up 0.3:
 
-$P(w, c)$ is the pair's share of all the training pairs, $P(w)$ is the share with $w$ as the centre, and $P(c)$ the share with $c$ as the neighbour. Indeed, it can be shown that skip-gram's ideal scores are the PMI less a constant, if the noise is drawn by frequency. Its vectors are a compressed table of counts.
+| | context word *states* | context word *we* |
+|---|---|---|
+| centre *united* | 3 | 1 |
+| centre *must* | 1 | 5 |
 
-A PMI below 0 is mostly noise, and an unseen pair would get $-\infty$. So we raise all of those to 0, which gives the **positive PMI**. Take the table of counts with the rows (3, 1) and (1, 5). Its total is 10, and the first row and the first column each hold 4. So the first entry is $\log \frac{0.3}{0.4 \times 0.4} = \log 1.875 \approx 0.63$.
+The log of that ratio, $\log (0.3 / 0.16) \approx 0.63$, is their **pointwise mutual information**. For a centre $w$ and a context word $w'$,
+
+$$\text{PMI}(w, w') = \log \frac{P(w, w')}{P(w)\, P(w')}.$$
+
+$P(w, w')$ is the pair's share of all the training pairs, $P(w)$ is the share with $w$ as the centre, and $P(w')$ the share with $w'$ as the context word. Indeed, it can be shown that skip-gram's ideal scores are the PMI less a constant, if the noise is drawn by frequency. Its vectors are a compressed table of counts.
+
+A PMI below 0 is mostly unreliable, and an unseen pair would get $-\infty$. So we raise all of those to 0, which gives the **positive PMI**.
 
 ### Exercise 7 ★ · Vectors by counting (4 points)
 
-Write `ppmi(counts)`, which takes an array with a row for each centre word and a column for each neighbour, and returns the array of positive PMI, in natural logs. It need not be square. Whole rows or columns may be 0, but not the whole table. Wherever the count is 0, the result is 0.
+Write `ppmi(counts)`, which takes an array with a row for each centre word and a column for each context word, and returns the array of positive PMI, in natural logs. It need not be square. Whole rows or columns may be 0, but not the whole table. Wherever the count is 0, the result is 0.
 
 For example, `ppmi(np.array([[3, 1], [1, 5]]))` is about `[[0.63, 0], [0, 0.33]]`.
 """
@@ -644,8 +721,8 @@ Once it passes, make word vectors with no training at all, in a cell of your own
 small = tables["skip-gram"].vocab
 table = np.zeros((len(small), len(small)), int)
 for sentence in corpus.train:
-    for centre, neighbour in training_pairs(small.encode(sentence).tolist(), 3):
-        table[centre, neighbour] += 1
+    for centre, context_word in training_pairs(small.encode(sentence).tolist(), 3):
+        table[centre, context_word] += 1
 counted = embeddings.WordVectors(small, ppmi(table))
 counted.neighbours("teachers")
 ```
@@ -653,11 +730,11 @@ counted.neighbours("teachers")
 ## What you have learnt
 
 - Self-supervision makes labels out of text. Pre-training on such a task gives vectors that help wherever labels are few.
-- Skip-gram predicts the neighbours from the centre, and CBOW the centre from its neighbours. Negative sampling replaces the softmax with a few questions of real or noise.
+- Skip-gram predicts the context words from the centre, and CBOW the centre from its context words. Negative sampling replaces the softmax with a few questions of real or noise.
 - Words are close when they keep the same company. That covers synonyms, topics, opposites and stereotypes alike.
 - An association from one run on a small text may be chance.
 
-**The flaw.** A word has one vector, whatever it means in this sentence. In notebook 11 each *use* of a word gets a vector of its own.
+**The flaw.** A word has one vector, whatever it means in this sentence. In [notebook 11](11_contextual_embeddings.ipynb) each *use* of a word gets a vector of its own.
 
 **Further reading**
 

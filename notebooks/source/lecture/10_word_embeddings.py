@@ -12,9 +12,9 @@
 r"""
 # 10 · Word embeddings
 
-Tell real neighbours from noise, and words that keep the same company end up close.
+Tell real context words from noise, and words that keep the same company end up close.
 
-$$L = -\log \sigma(e \cdot c) - \sum_j \log \sigma(-e \cdot n_j)$$
+$$L = -\log \sigma(u \cdot v) - \sum_j \log \sigma(-u \cdot v'_j)$$
 """
 
 # %%
@@ -32,5 +32,6 @@ widgets.neighbour_map(
 
 # %%
 widgets.show_of_hands(
-    "another_seed", "A word's lean is how much nearer it is to *she* than to *he*. We train again."
+    "another_seed",
+    "A word's association is how much nearer it is to *she* than to *he*. We train again.",
 )
