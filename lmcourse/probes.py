@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lmcourse.corpora.senses import Use
 from lmcourse.embeddings import WordVectors
@@ -78,8 +79,17 @@ def mean_with_interval(values: Floats, seed: int = 0) -> tuple[float, float, flo
     return float(values.mean()), float(low), float(high)
 
 
-def error_reduction(baseline: float, new: float) -> float:
-    """The share of the baseline's errors that are gone, from two scores out of 100."""
-    if baseline >= 100:
-        raise ValueError("The baseline makes no errors, so there are none to reduce.")
-    return (new - baseline) / (100 - baseline)
+def error_reductions(
+    baseline: ArrayLike, new: ArrayLike, draws: Iterable[Sequence[int]]
+) -> list[float]:
+    """The share of the baseline's errors that are gone, on each draw of example numbers.
+
+    Both systems have 1 for each right answer and 0 for each wrong one. Where the baseline makes no
+    errors, the result is 0 if the new system makes none either, and otherwise -inf.
+    """
+    errors = 1 - np.array([baseline, new], np.float64)
+    totals = (errors[:, np.asarray(draw, int)].sum(axis=1).tolist() for draw in draws)
+    return [
+        (before - after) / before if before else -np.inf if after else 0.0
+        for before, after in totals
+    ]

@@ -1,6 +1,7 @@
 """The contracts of notebook 11."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from random import Random
 from typing import Any
@@ -11,7 +12,7 @@ from lmcourse.exercises.comparing import same_arrays
 from lmcourse.exercises.contract import Answer, Case, Contract, Deferred, Example, Pitfall
 from lmcourse.exercises.tensors import Tensor, cat, with_gradients
 from lmcourse.exercises.toy_arrays import by_name, floats, some_array
-from lmcourse.probes import error_reduction, nearest_centroid, sense_hits
+from lmcourse.probes import error_reductions, nearest_centroid, sense_hits
 from lmcourse.softmax import Array
 
 _ours = partial(Deferred, "lmcourse.neural.bidirectional")
@@ -122,7 +123,7 @@ ALIGN_DIRECTIONS = Contract(
             lambda f, b, n: cat([f[:, 1:], _reverse(b[:, 1:], n)], 2),
         ),
         Pitfall(
-            "The marker's state is reversed along with the words'. Drop it first.",
+            "The state after BOS is reversed along with the words'. Drop it first.",
             lambda f, b, n: _align(
                 f, cat([b[:, :1], _reverse(_reverse(b, n + 1)[:, 1:], n)], 1), n
             ),
@@ -137,7 +138,7 @@ def both_logits(rng: Random, ids: list[int]) -> Case:
 
 
 def _scoring(order: Answer) -> Answer:
-    """`order` takes the ids and the marker, and gives the targets of both directions."""
+    """`order` takes the ids and EOS, and gives the targets of both directions."""
 
     def loss(forward: Tensor, backward: Tensor, ids: Tensor) -> Tensor:
         targets = cat(order(ids, ids.new_zeros(1)))
@@ -148,7 +149,7 @@ def _scoring(order: Answer) -> Answer:
 
 BILM_LOSS = Contract(
     "bilm_loss",
-    points=4,
+    points=2,
     reference=_bilm_loss,
     probe=with_gradients,
     compare=same_arrays,
@@ -165,18 +166,18 @@ BILM_LOSS = Contract(
             np.log([[1, 7]]),
             np.array([], int),
             gives=2 * _LOG_2,
-            hint="With no words, each direction predicts only the marker.",
+            hint="With no words, each direction predicts only EOS.",
         ),
     ],
     generate=lambda rng, size: both_logits(rng, rng.sample(range(1, 4 + size // 2), 2 + size // 4)),
     pitfalls=[
         Pitfall(
             "The backward model is given the forward targets. It meets the words in reverse.",
-            _scoring(lambda ids, marker: [ids, marker, ids, marker]),
+            _scoring(lambda ids, eos: [ids, eos, ids, eos]),
         ),
         Pitfall(
-            "The backward targets start with the marker. Reverse the words, and then add it.",
-            _scoring(lambda ids, marker: [ids, marker, marker, ids.flip(0)]),
+            "The backward targets start with EOS. Reverse the words, and then add it.",
+            _scoring(lambda ids, eos: [ids, eos, eos, ids.flip(0)]),
         ),
         Pitfall(
             "The two directions' losses are added. Take their mean.",
@@ -295,29 +296,66 @@ NEAREST_CENTROID = Contract(
     ],
 )
 
-ERROR_REDUCTION = Contract(
-    "error_reduction",
+
+def some_results(rng: Random, size: int) -> Case:
+    """The first draw has a repeat, and on it the two systems make different numbers of errors."""
+    baseline = [0, 0, 1, *rng.choices([0, 1], k=size)]
+    new = [1, 0, 1, *rng.choices([0, 1, 1], k=size)]
+    n = len(baseline)
+    draws = [[0, 0, 1, *[2] * size], *(rng.choices(range(n), k=n) for _ in range(1 + size // 4))]
+    return baseline, new, draws
+
+
+def _reducing(share: Callable[[int, int, int], float]) -> Answer:
+    """`share` takes the errors before and after, and the size of the draw."""
+
+    def reductions(baseline: list[int], new: list[int], draws: list[list[int]]) -> list[float]:
+        results = error_reductions(baseline, new, draws)
+        for row, draw in enumerate(draws):
+            before, after = (sum(1 - hits[i] for i in draw) for hits in (baseline, new))
+            if before:
+                results[row] = share(before, after, len(draw))
+        return results
+
+    return reductions
+
+
+ERROR_REDUCTIONS = Contract(
+    "error_reductions",
     points=2,
-    reference=error_reduction,
-    raises=(ValueError,),
+    reference=error_reductions,
+    show=by_name("error_reductions", "baseline, new, draws"),
     examples=[
-        Example(80, 85, gives=0.25),
-        Example(90, 80, gives=-1.0, hint="Twice as many errors is a reduction of -1."),
-        Example(100, 100, gives=ValueError, hint="With no errors to reduce, raise a ValueError."),
+        Example(
+            *([0, 0, 1, 1], [1, 0, 1, 1], [[0, 1, 2, 3], [0, 0, 1, 3], [1, 1, 2, 3]]),
+            gives=[1 / 2, 2 / 3, 0.0],
+        ),
+        Example(
+            [0, 1], [0, 0], [[0, 1]], gives=[-1.0], hint="Twice the errors is a reduction of -1."
+        ),
+        Example(
+            *([1, 1], [1, 0], [[0, 0], [0, 1]]),
+            gives=[0.0, -math.inf],
+            hint="Where the baseline makes no errors, give 0 or -inf, as the task says.",
+        ),
     ],
-    generate=lambda rng, size: (rng.randint(510, 700) / 10, rng.randint(710, 990) / 10),
+    generate=some_results,
     pitfalls=[
         Pitfall(
-            "This is the gain as a share of the baseline's score. Divide by its errors.",
-            lambda old, new: error_reduction(old, new) * (100 - old) / (old or 1),
-        ),
-        Pitfall(
-            "This is a percentage. Return a share, such as 0.25.",
-            lambda old, new: 100 * error_reduction(old, new),
+            "This is the gain in accuracy. Divide by the baseline's errors, not by the sentences.",
+            _reducing(lambda before, after, size: (before - after) / size),
         ),
         Pitfall(
             "This is the share of the errors that are left. Return the share that is gone.",
-            lambda old, new: 1 - error_reduction(old, new),
+            _reducing(lambda before, after, size: after / before),
+        ),
+        Pitfall(
+            "A sentence that is drawn twice is counted once. Count it each time.",
+            lambda old, new, draws: error_reductions(old, new, [[*set(draw)] for draw in draws]),
+        ),
+        Pitfall(
+            "A perfect baseline always gives 0 here. If the new system errs there, give -inf.",
+            lambda *case: [0.0 if r == -math.inf else r for r in error_reductions(*case)],
         ),
     ],
 )
@@ -356,7 +394,7 @@ CONTRACTS = [
     BILM_LOSS,
     ALIGN_DIRECTIONS,
     NEAREST_CENTROID,
-    ERROR_REDUCTION,
+    ERROR_REDUCTIONS,
     SCALAR_MIX,
     CONTEXTUAL_AFFECT,
 ]

@@ -53,10 +53,10 @@ def uses_by_level(
     probed, levels = _Probed(train, train_levels, test, test_levels), len(train_levels)
     return Demo(
         "One word, many vectors",
-        "move from level 0 upwards, and watch the senses come apart. Rest the pointer on a mark "
+        "move from layer 0 upwards, and watch the senses come apart. Rest the pointer on a mark "
         "to read its sentence, and look for those that lie among the wrong kind.",
         lambda word, level: probed.draw(word, np.eye(levels)[level]),
-        {"word": choice(probed.words), "level": slider("Level", 1, 0, levels - 1)},
+        {"word": choice(probed.words), "level": slider("Layer", 1, 0, levels - 1)},
     )
 
 
@@ -68,17 +68,17 @@ def level_mix(
 
     def draw(word: str, **scores: float) -> str:
         weights = softmax(np.array(list(scores.values())))
-        shares = " + ".join(f"<b>{w:.2g}</b> × level {n}" for n, w in enumerate(weights))
+        shares = " + ".join(f"<b>{w:.2g}</b> × layer {n}" for n, w in enumerate(weights))
         return paragraph(f"The mix is {shares}.") + probed.draw(word, weights)
 
     return Demo(
-        "Mix the levels",
-        "weigh level 1 against level 2 for each word. Is the best mix the same for all? Level 0's "
-        "slider changes no answer: that level is the same in every use, so it moves all alike.",
+        "Mix the layers",
+        "weigh layer 1 against layer 2 for each word. Is the best mix the same for all? Layer 0's "
+        "slider changes no answer: that layer is the same in every use, so it moves all alike.",
         draw,
         {"word": choice(probed.words)}
         | {
-            f"level {n}": slider(f"Level {n}", 0.0, -4.0, 4.0, 0.5)
+            f"level {n}": slider(f"Layer {n}", 0.0, -4.0, 4.0, 0.5)
             for n in range(len(train_levels))
         },
     )

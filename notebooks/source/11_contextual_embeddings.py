@@ -15,16 +15,16 @@ r"""
 Something that we built earlier reads like you. When the LSTM of notebook 09 reaches *interest*, its state depends on all that came before, and it had better know which sense is meant if it is to predict what follows. We only ever used that state to guess the next word. In 2018 a team at the Allen Institute
 and the University of Washington used it as *the word's vector*. They called that **ELMo**, for Embeddings from Language Models. Added to six existing systems, for six different tasks, it set a new record in every one.
 
-In this notebook you build ELMo, piece by piece. Then you will see it tell apart the senses of words, although nobody ever told it that words have senses.
+You will build ELMo piece by piece, and see it tell apart the senses of words, although nobody ever told it that words have senses.
 
-By the end you will be able to
+By the end of this notebook you will be able to
 
 - explain why a language model cannot simply read in both directions, and build one that does so safely;
 - turn its states into a vector for each use of a word, and mix its layers;
 - test with a probe what those vectors know, against fair baselines;
 - use them to put a lexicon into context, and say where that goes wrong.
 
-**Time:** about two and a half hours. **You need:** notebooks 09 and 10.
+**Time:** a little over two hours, and half an hour more for the optional parts. **You need:** notebooks 09 and 10.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -78,30 +78,32 @@ assert lm.perplexity(leaky, some_dev) < 3 and lm.perplexity(leaky, shuffled) < 8
 
 # %% [markdown]
 r"""
-A quarter of a minute has beaten every model in the course, and it is almost as "good" on word salad. It is a fraud. The right-to-left LSTM has already read the word that we ask for, so the model has learnt only to copy it. When it has to write, and there is no next word to look at, it produces nonsense. Its numbers are not even
+One epoch has beaten every model in the course, and it is almost as "good" on word salad. It is a fraud. The right-to-left LSTM has already read the word that we ask for, so the model has learnt only to copy it. When it has to write, and there is no next word to look at, it produces nonsense. Its numbers are not even
 the probabilities of a sentence, since the chain rule allows each step to depend only on the past.
 
-This is a **leak**, and nothing warned us but a result that was too good. Whenever a score delights you, ask what the model could see.
+This is a **leak** of the target into the input. It is a cousin of the leak of notebook 05, where test sentences got into the training text, and nothing warned us but a result that was too good. Whenever a result delights you, ask what the model could see.
 
 ## 2. Two honest models
 
-ELMo's answer is to train *two* language models that never see each other's states. The forward one is that of notebook 09. The backward one reads each sentence from its last word to its first, and predicts the word *before*. That is just as lawful, for the chain rule works in any order:
+ELMo's answer is to train *two* language models that never see each other's states. The forward one is that of notebook 09. The backward one reads each sentence from its last word to its first, and predicts the word *before*.
 
-$$P(w_1, \dots, w_T) = \prod_t P(w_t \mid w_1, \dots, w_{t-1}) = \prod_t P(w_t \mid w_{t+1}, \dots, w_T),$$
+That is just as lawful, for the chain rule works in any order. The forward model scores *we act* as $P(\text{we}) \, P(\text{act} \mid \text{we}) \, P(\text{EOS} \mid \text{we act})$. The backward model treats *act we* as its sentence: it predicts *act*, then *we*, and then EOS, to say that there are no more words. For a sentence of $\ell$ words, each has $\ell + 1$ factors:
 
-with one more factor on each side for the marker that ends the reading. Together they are a **biLM**. We need no new kind of network for the backward one. We reverse the sentences, and use an ordinary LSTM.
+$$P(w_{1:\ell}) \;=\; \prod_{i=1}^{\ell+1} P(w_i \mid w_{1:i-1}) \;=\; \prod_{i=0}^{\ell} P(w_i \mid w_{i+1:\ell}),$$
+
+where $w_{\ell+1}$ is the forward model's EOS, and $w_0$ the backward model's. Together they are a **biLM**, a bidirectional language model. We need no new kind of network for the backward one. We reverse the sentences, and use an ordinary LSTM.
 
 In a padded batch that takes some care. Flip the row (4, 5, padding) as a whole, and the LSTM reads the padding first, so the sentence's states depend on how much padding its batch happened to need. Only the real part may be reversed, to (5, 4, padding).
 
 ### Exercise 1 · Reverse a padded batch (4 points)
 
-Write `reverse_padded(x, lengths)`. `x` has shape $(B, T)$, or $(B, T, H)$ if each step is a vector. Return a new tensor of the same shape, in which the first `lengths[i]` steps of row $i$ are in reverse, and the rest are as they were. A length may be anything from 0 to $T$. Do not change `x`.
+Write `reverse_padded(x, lengths)`. `x` has shape $(B, T)$, or $(B, T, H)$ if each step is a vector, where $T$ is the padded length. Return a new tensor of the same shape, in which the first `lengths[i]` steps of row $i$ are in reverse, and the rest are as they were. A length may be anything from 0 to $T$.
 
 For example, `reverse_padded(torch.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 9.0]]), torch.tensor([3, 2]))` is `[[3, 2, 1], [5, 4, 9]]`.
 
 <details><summary>Hint</summary>
 
-torch has no `[::-1]`. `t.flip(0)` reverses the first axis of `t`, and `x.clone()` is a copy that autograd can trace and that you may write into.
+Start from `x.clone()`, a copy that autograd can trace and that you may write into, and loop over the rows. `x[i, :length]` is the real part of row $i$. torch has no `[::-1]`, but `.flip(0)` reverses a tensor's first axis.
 
 </details>
 """
@@ -142,26 +144,26 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Each direction starts from the marker, whose id is 0, and ends by predicting it. Here is what they read and predict for *we must act*:
+Each direction starts by reading BOS, and ends by predicting EOS. As in notebooks 08 and 09, the two share the id 0. Here is what they read and predict for *we must act*:
 
 | step | 0 | 1 | 2 | 3 |
 |---|---|---|---|---|
-| forward reads | marker | we | must | act |
-| and predicts | we | must | act | marker |
-| backward reads | marker | act | must | we |
-| and predicts | act | must | we | marker |
+| forward reads | BOS | we | must | act |
+| and predicts | we | must | act | EOS |
+| backward reads | BOS | act | must | we |
+| and predicts | act | must | we | EOS |
 
 The two have their own LSTMs, but share the embeddings and the softmax. We train them together, on the mean loss of all their predictions. If the forward model gives each of its targets 1/2 and the backward model 1/4, that is $(\log 2 + \log 4)/2 \approx 1.04$.
 
-### Exercise 2 · The biLM's loss (4 points)
+### Exercise 2 · The biLM's loss (optional, 2 points)
 
-Write `bilm_loss(forward_logits, backward_logits, ids)`, for one sentence. `ids` is a tensor of its $T$ words, with no markers, and may be empty. Each tensor of logits has shape $(T + 1, V)$, with its rows in the order of that model's own steps, as in the table. Return the mean loss, as a tensor with no dimensions. You may use `nn.functional.cross_entropy`.
+Write `bilm_loss(forward_logits, backward_logits, ids)`, for one sentence. `ids` is a tensor of its $\ell$ words, with no BOS or EOS, and may be empty. Each tensor of logits has shape $(\ell + 1, V)$, with its rows in the order of that model's own steps, as in the table. Return the mean loss, as a tensor with no dimensions. You may use `nn.functional.cross_entropy`.
 
 For example, `bilm_loss(torch.zeros(3, 4), torch.zeros(3, 4), torch.tensor([1, 2]))` is $\log 4 \approx 1.39$, since every prediction is an even guess among four.
 
 <details><summary>Hint</summary>
 
-`torch.cat([ids, torch.tensor([0])])` adds the marker.
+`torch.cat([ids, torch.tensor([0])])` adds EOS.
 
 </details>
 """
@@ -170,17 +172,17 @@ For example, `bilm_loss(torch.zeros(3, 4), torch.zeros(3, 4), torch.tensor([1, 2
 # %% nbgrader={"grade": false, "grade_id": "bilm_loss", "locked": false, "schema_version": 3, "solution": true, "task": false}
 def bilm_loss(forward_logits, backward_logits, ids):
     ### BEGIN SOLUTION
-    marker = torch.tensor([0])
-    forward = nn.functional.cross_entropy(forward_logits, torch.cat([ids, marker]))
-    backward = nn.functional.cross_entropy(backward_logits, torch.cat([ids.flip(0), marker]))
+    eos = torch.tensor([0])
+    forward = nn.functional.cross_entropy(forward_logits, torch.cat([ids, eos]))
+    backward = nn.functional.cross_entropy(backward_logits, torch.cat([ids.flip(0), eos]))
     return (forward + backward) / 2
     ### END SOLUTION
 
 
-# %% nbgrader={"grade": true, "grade_id": "bilm_loss-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+# %% nbgrader={"grade": true, "grade_id": "bilm_loss-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
 check("bilm_loss", bilm_loss)
 
-# %% nbgrader={"grade": true, "grade_id": "bilm_loss-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# %% nbgrader={"grade": true, "grade_id": "bilm_loss-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
 # Hidden tests of `bilm_loss` run here when the notebook is graded.
 ### BEGIN HIDDEN TESTS
 from autograder import hidden
@@ -199,8 +201,15 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Our biLM has two stacked LSTMs in each direction, all of width 192. As in the original, the second layer's input is added to its output, which helps a deep model to learn. It was trained on that loss for nine epochs, about a quarter of an hour, so we load it. (The original was some thirty times as large, read a billion words, and built each word's
-embedding from its letters, so that it needed no UNK.)
+Our biLM has two stacked LSTMs in each direction, all of width 192. As in the original, the second layer's input is added to its output. That is called a **residual connection**. It gives the gradient a short way back to the first layer, which helps a deep model to learn.
+
+Training took nine epochs, about a quarter of an hour, so we load the result.
+
+<details><summary>How does it compare with the original?</summary>
+
+The original was some thirty times as large, read a billion words, and built each word's embedding from its letters, so that it needed no UNK.
+
+</details>
 """
 
 # %% tags=["demo"]
@@ -223,29 +232,36 @@ print(f"forward, with the words shuffled: {lm.perplexity(elmo, shuffled):,.0f}")
 # %% tags=["demo", "claim"]
 assert abs(both["forward"] / both["backward"] - 1) < 0.02 and lm.perplexity(elmo, shuffled) > 1000
 assert elmo.notes["epochs"] == 9 and (elmo.settings["width"], elmo.settings["layers"]) == (192, 2)
+assert both["forward"] < 70 < lm.load_model("lstm", vocab).notes["dev_perplexity"] < 75
 
 # %% [markdown]
 r"""
-These are honest numbers, and word salad horrifies the model as it should.
+These are honest numbers, and word salad horrifies the model as it should. The forward half is also our best single model so far: the one-layer LSTM of notebook 09 had 74.
 
 ## 3. Join the two halves
 
 Training is over, so we may now do what was forbidden. For each word we take each direction's state *just after it has read that word*, and put the two side by side. The forward half knows the word and all before it, and the backward half the word and all after it. There is no leak, since we are no longer predicting anything.
 
-The two lists of states run opposite ways, and each begins with the state after the marker, which belongs to no word. With the steps numbered as in the table above:
+The two lists of states run opposite ways, and each begins with the state after BOS, which belongs to no word. With the steps numbered as in the table above:
 
 | word | we | must | act |
 |---|---|---|---|
 | forward state of step | 1 | 2 | 3 |
 | backward state of step | 3 | 2 | 1 |
 
-An error of one step here gives every word its neighbour's vector, and nothing crashes.
+An error of one step here gives every word the vector of the word beside it, and nothing crashes.
 
 ### Exercise 3 · Align the directions (4 points)
 
-Write `align_directions(forward, backward, lengths)`. The first two have shape $(B, T + 1, H)$, each in the order of its own steps, with padding at the end. Sentence $i$ has `lengths[i]` words, from 1 to $T$. Return a tensor of shape $(B, T, 2H)$ in the order of the words, with the forward state first and the backward state second. Set the padding to 0.
+Write `align_directions(forward, backward, lengths)`. The first two have shape $(B, T, H)$, each in the order of its own steps, with padding at the end. Sentence $i$ has `lengths[i]` words, from 1 to $T - 1$, since BOS takes one step. Return a tensor of shape $(B, T - 1, 2H)$ in the order of the words, with the forward state first and the backward state second. Set the padding to 0.
 
 For example, take $H = 1$, the forward states 10, 11, 12, 13 and the backward states 20, 21, 22, 23. With a length of 3 the result is `[[[11, 23], [12, 22], [13, 21]]]`, and with a length of 2 it is `[[[11, 22], [12, 21], [0, 0]]]`.
+
+<details><summary>Hint</summary>
+
+Drop step 0 of both, with `[:, 1:]`. The forward states are then in the order of the words, and exercise 1 puts the backward ones in that order too. Join them with `torch.cat([a, b], dim=2)`, and set the padding to 0 last. If your `reverse_padded` does not work yet, import ours from `lmcourse.neural.bidirectional`.
+
+</details>
 """
 
 
@@ -281,20 +297,22 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-We can do that at three **levels**. Level 0 is the word's embedding, which is static, written twice so that the sizes match. Levels 1 and 2 are the two LSTM layers. So each use of a word gets three vectors of 384 numbers. These are **contextual embeddings**.
+We can do that at each of the two LSTM layers, which we call layers 1 and 2. We also count the word's static embedding as layer 0, written twice so that the sizes match. So each use of a word gets three vectors of 384 numbers. These are **contextual embeddings**.
 
-Now for the test. We have 783 sentences from the speeches, each with one of the tangled words of notebook 10: *interest*, *right*, *state* or *power*. We write some new sentences, and look up the uses whose top vectors are nearest. Try your own: each must hold one of those four, in that very form.
+Now for the test. We have 783 sentences from the speeches, each with one of the tangled words of notebook 10: *interest*, *right*, *state* or *power*. We write some new sentences, and look up the uses whose vectors at layer 2 are nearest. Try your own: each must hold one of those four, in that very form.
 """
 
 # %% tags=["demo"]
 train_uses, test_uses = load_senses()
-known, asked = (probes.contextual_vectors(elmo, uses) for uses in (train_uses, test_uses))
-all_uses, top_vectors = train_uses + test_uses, np.concatenate([known[2], asked[2]])
+train_vectors, test_vectors = (
+    probes.contextual_vectors(elmo, uses) for uses in (train_uses, test_uses)
+)
+all_uses, all_vectors = train_uses + test_uses, np.concatenate([train_vectors[2], test_vectors[2]])
 
 
 def similar_uses(text, word):
     vector = probes.contextual_vectors(elmo, [Use(lm.tokenise(text), word, "")])[2]
-    nearest = embeddings.nearest(np.vstack([top_vectors, vector]), len(top_vectors), 3)
+    nearest = embeddings.nearest(np.vstack([all_vectors, vector]), len(all_vectors), 3)
     return [all_uses[row] for row, _ in nearest]
 
 
@@ -308,7 +326,7 @@ for text, word in queries:
     print(text, *(f"    … {use.in_context()} …" for use in similar_uses(text, word)), sep="\n")
 
 # %% tags=["demo", "claim"]
-assert len(all_uses) == 783 and known.shape[::2] == (3, 384)
+assert len(all_uses) == 783 and train_vectors.shape[::2] == (3, 384)
 for query, sense in zip(queries, ["money", "stake", "exactly", "entitlement"]):
     assert {use.sense for use in similar_uses(*query)} == {sense}
 
@@ -316,11 +334,11 @@ for query, sense in zip(queries, ["money", "stake", "exactly", "entitlement"]):
 r"""
 Each has found its own kind. Remember what this model was trained to do: guess the next word, and the one before. It has never seen a dictionary or a label. It keeps the senses apart because a model that confused them would be surprised more often.
 
-Here are all the uses of a word at once, flattened by PCA. The marks show labels that we added afterwards. Those are **model-labelled**: a large language model read each sentence and chose a sense, and no person has checked them. Two dimensions hide a lot, so senses that overlap here may lie well apart in all 384. The score under the picture is explained next.
+Here are all the uses of a word at once, flattened to two dimensions by PCA, as in the map of notebook 10. The marks show labels that we added afterwards. Those are **model-labelled**: a large language model read each sentence and chose a sense, and no person has checked them. Two dimensions hide a lot, so senses that overlap here may lie well apart in all 384. The percentage under the picture says how often a simple classifier finds the right sense from all 384, which is the subject of the next section.
 """
 
 # %% tags=["demo"]
-widgets.uses_by_level(train_uses, known, test_uses, asked)
+widgets.uses_by_level(train_uses, train_vectors, test_uses, test_vectors)
 
 # %% [markdown]
 r"""
@@ -328,12 +346,13 @@ r"""
 
 Pictures and chosen examples can flatter. To measure what vectors know, we use a **probe**: a classifier so simple that it could not work the answer out by itself. If it succeeds, the knowledge was in the vectors.
 
-The simplest is the **nearest centroid**. A label's centroid is the mean of the training vectors that have that label. A new vector gets the label of the nearest centroid. Say that the points $(0, 0)$ and $(4, 0)$ are *money*, and $(5, 1)$ is *stake*. The centroids are $(2, 0)$ and $(5, 1)$. The point $(1, 1)$ is then
-*money*. The point $(4, 0)$ is 2 from the first centroid and 1.4 from the second, so it is called *stake*, although it is one of the *money* examples.
+Our probe is the nearest-centroid classifier, which told early sentences from late ones in section 4 of notebook 10. Recall that a label's centroid is the mean of the training vectors that have that label, and that a new vector gets the label of the nearest centroid. Now the vectors are uses of a word, and the labels are its senses.
+
+Say that the uses $(0, 0)$ and $(4, 0)$ are *money*, and $(5, 1)$ is *stake*. The centroids are $(2, 0)$ and $(5, 1)$. The point $(1, 1)$ is then *money*. The point $(4, 0)$ is 2 from the first centroid and 1.4 from the second, so it is called *stake*, although it is one of the *money* examples. This probe is too simple even to memorise.
 
 ### Exercise 4 · Sense by nearest centroid (4 points)
 
-Write `nearest_centroid(train, labels, test)`, in numpy. `train` has shape $(N, d)$, `labels` is a list of its $N$ labels, and `test` has shape $(M, d)$. Return the list of the $M$ predicted labels. Use the ordinary distance, `np.linalg.norm(a - b)`. The tests have no ties.
+Write `nearest_centroid(train, labels, test)`, in numpy. `train` has shape $(n, d)$, `labels` is a list of its $n$ labels, and `test` has shape $(m, d)$. Return the list of the $m$ predicted labels. Use the ordinary distance, `np.linalg.norm(a - b)`. The tests have no ties.
 
 For example, with the points above and `test = np.array([[1.0, 1.0], [4.0, 0.0]])`, the result is `["money", "stake"]`.
 """
@@ -375,12 +394,16 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-We fit one probe for each word, on about half of the sentences. The rest are held out, and come from speeches that ELMo never read. A score means nothing by itself, so we line up four baselines:
+### Against the baselines
+
+We fit one probe for each word, on about half of the sentences. The rest are held out, and come from speeches that ELMo never read. An accuracy means nothing by itself, so we line up four baselines:
 
 - guessing a sense at random;
 - always answering the word's commonest sense;
 - the same probe on the word's static skip-gram vector;
-- the same probe on the mean static vector of the word and two neighbours on each side. This is a cheap way to bring in context, and the one that ELMo really has to beat.
+- the same probe on the mean static vector of the word and two context words on each side. This is a cheap way to bring in context, and the one that ELMo really has to beat.
+
+The intervals come from the bootstrap of notebook 05: we draw the test sentences again, with replacement, many times. For the lead of one probe over another the bootstrap is paired, so both get the same draws.
 """
 
 # %% tags=["demo"]
@@ -393,10 +416,10 @@ static = {
 vectors = {
     "static vector": static[0],
     "mean of 5 static vectors": static[2],
-    "ELMo level 2, forward half": (known[2, :, :192], asked[2, :, :192]),
-    "ELMo level 2, backward half": (known[2, :, 192:], asked[2, :, 192:]),
-    "ELMo level 1": (known[1], asked[1]),
-    "ELMo level 2": (known[2], asked[2]),
+    "ELMo layer 2, forward half": (train_vectors[2, :, :192], test_vectors[2, :, :192]),
+    "ELMo layer 2, backward half": (train_vectors[2, :, 192:], test_vectors[2, :, 192:]),
+    "ELMo layer 1": (train_vectors[1], test_vectors[1]),
+    "ELMo layer 2": (train_vectors[2], test_vectors[2]),
 }
 hits |= {name: probes.sense_hits(train_uses, a, test_uses, b) for name, (a, b) in vectors.items()}
 widgets.show_intervals(
@@ -405,79 +428,153 @@ widgets.show_intervals(
     "Which sense is it?",
 )
 
-lead = probes.mean_with_interval(hits["ELMo level 2"] - hits["mean of 5 static vectors"])
-print("Level 2's lead over the mean of 5, paired: {:+.1%}, from {:+.1%} to {:+.1%}".format(*lead))
+leads = {}
+for name in [
+    "ELMo layer 2, forward half",
+    "ELMo layer 2, backward half",
+    "mean of 5 static vectors",
+]:
+    leads[name] = probes.mean_with_interval(hits["ELMo layer 2"] - hits[name])
+    print(
+        "Layer 2's lead over {:28} {:+.1%}, from {:+.1%} to {:+.1%}".format(
+            name + ":", *leads[name]
+        )
+    )
 
 # %% tags=["demo", "claim"]
 share = {name: values.mean() for name, values in hits.items()}
 assert share["static vector"] == share["commonest sense"]
-assert probes.mean_with_interval(hits["ELMo level 2"] - hits["static vector"])[1] > 0.25
+assert probes.mean_with_interval(hits["ELMo layer 2"] - hits["static vector"])[1] > 0.25
 assert (
-    max(share["ELMo level 2, forward half"], share["ELMo level 2, backward half"])
-    < share["ELMo level 2"]
+    max(share["ELMo layer 2, forward half"], share["ELMo layer 2, backward half"])
+    < share["ELMo layer 2"]
 )
-assert lead[1] < 0 < lead[0]
-assert probes.mean_with_interval(hits["ELMo level 2"] - hits["ELMo level 2, forward half"])[1] > 0
+assert [low > 0 for _, low, _ in leads.values()] == [True, False, False]
+assert (
+    share["ELMo layer 2, forward half"] < share["mean of 5 static vectors"] < share["ELMo layer 2"]
+)
 
 # %% [markdown]
 r"""
-The static vector is the same in every sentence, so all that its probe can do is to give one answer throughout. ELMo is far above it, by much more than the intervals, and the whole beats the forward half alone, so the words on the right do add something. But the cheap baseline is close behind. Next to *rates*, anybody can tell what *interest* means. ELMo's lead
-over it has an interval that includes 0, so with this probe we cannot claim it. We will try once more in section 5.
+The static vector is the same in every sentence, so all that its probe can do is to give one answer throughout. ELMo is far above it, by much more than the intervals.
 
-How should a gain be reported? From 50% to 55% and from 90% to 95% are both five points, but the second removes half of the errors, and the first only a tenth. That share is the **error reduction**. The ELMo paper reports it for each task. On question answering its system went from 81.1 to 85.8, which removes 4.7 of the 18.9 points that were missing: 24.9%.
+But the cheap baseline is close behind. Next to *rates*, anybody can tell what *interest* means. The forward half alone, which we began by praising, even falls a little below that baseline, for it never sees a clue that comes after the word. Adding the backward half brings a clear gain: the first paired interval is wholly above 0.
 
-### Exercise 5 · Error reduction (2 points)
+The other two intervals include 0. So with this probe we cannot claim that ELMo beats its own backward half, or the mean of five static vectors.
 
-Write `error_reduction(baseline, new)`, which takes two scores out of 100, and returns the share of the baseline's errors that are gone. It is below 0 if the new system is worse. If the baseline is 100, raise a `ValueError`.
+### Error reduction
 
-For example, `error_reduction(81.1, 85.8)` is about 0.249.
+How should a gain be reported? From 50% to 55% and from 90% to 95% are both five points, but the second removes half of the errors, and the first only a tenth. That share is the **error reduction**:
+
+$$\frac{\text{the baseline's errors} - \text{the new system's errors}}{\text{the baseline's errors}}.$$
+
+The ELMo paper reports it for each task. On question answering its system went from 81.1 to 85.8, which removes 4.7 of the 18.9 points that were missing: 24.9%.
+
+A good baseline makes few errors, so this share rests on few sentences, and it needs an interval. We use the paired bootstrap again. Write 1 for a right answer and 0 for a wrong one. Say that on the test sentences 0 to 3 the baseline gets `[0, 0, 1, 1]`, and the new system `[1, 0, 1, 1]`.
+
+| sentences drawn | the baseline's errors | the new system's errors | error reduction |
+|---|---|---|---|
+| 0, 1, 2, 3 | 2 | 1 | 1/2 |
+| 0, 0, 1, 3 | 3 | 1 | 2/3 |
+| 1, 1, 2, 3 | 2 | 2 | 0 |
+
+The middle 95% of the results of many such draws is the interval.
+
+### Exercise 5 · Error reduction, draw by draw (2 points)
+
+Write `error_reductions(baseline, new, draws)`. `baseline` and `new` are lists of 1 for right and 0 for wrong, on the same test sentences. `draws` is a list of draws, and each draw is a list of sentence numbers, counted from 0. Return a list with the error reduction on each draw. A sentence counts as often as it is drawn, and the result is below 0 where the new system is worse.
+
+On some draws the baseline may make no errors. The result is then 0 if the new system makes none either, and otherwise `-np.inf`, since it is worse by more than any share.
+
+For example, `error_reductions([0, 0, 1, 1], [1, 0, 1, 1], [[0, 1, 2, 3], [0, 0, 1, 3], [1, 1, 2, 3]])` is `[1/2, 2/3, 0]`.
 """
 
 
-# %% nbgrader={"grade": false, "grade_id": "error_reduction", "locked": false, "schema_version": 3, "solution": true, "task": false}
-def error_reduction(baseline, new):
+# %% nbgrader={"grade": false, "grade_id": "error_reductions", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def error_reductions(baseline, new, draws):
     ### BEGIN SOLUTION
-    errors_before, errors_after = 100 - baseline, 100 - new
-    if errors_before == 0:
-        raise ValueError("the baseline makes no errors")
-    return 1 - errors_after / errors_before
+    reductions = []
+    for draw in draws:
+        before = sum(1 - baseline[i] for i in draw)
+        after = sum(1 - new[i] for i in draw)
+        if before:
+            reductions.append((before - after) / before)
+        else:
+            reductions.append(-np.inf if after else 0.0)
+    return reductions
     ### END SOLUTION
 
 
-# %% nbgrader={"grade": true, "grade_id": "error_reduction-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
-check("error_reduction", error_reduction)
+# %% nbgrader={"grade": true, "grade_id": "error_reductions-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("error_reductions", error_reductions)
 
-# %% nbgrader={"grade": true, "grade_id": "error_reduction-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
-# Hidden tests of `error_reduction` run here when the notebook is graded.
+# %% nbgrader={"grade": true, "grade_id": "error_reductions-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `error_reductions` run here when the notebook is graded.
 ### BEGIN HIDDEN TESTS
 from autograder import hidden
+from lmcourse.exercises.ch11_contextual_embeddings import some_results
 
 hidden.compare(
-    "error_reduction",
-    error_reduction,
-    edge_cases=[(100, 90), (0, 100), (60, 60), (99.5, 98)],
-    random_cases=hidden.random_cases("error_reduction", 6),
-    from_the_paper=[(88.0, 88.7), (81.4, 84.6), (90.15, 92.22)],
+    "error_reductions",
+    error_reductions,
+    edge_cases=[
+        ([0], [1], []),
+        ([0], [1], [[0]]),
+        ([1, 1, 0], [0, 1, 0], [[1, 1, 1], [0, 1, 1], [0, 0, 2], [0, 0, 0]]),
+    ],
+    random_cases=hidden.random_cases("error_reductions", 6),
+    more_sentences=[some_results(hidden.rng("reductions"), 30)],
 )
 ### END HIDDEN TESTS
 
+# %% tags=["demo"]
+n = len(test_uses)
+draws = np.random.default_rng(0).integers(n, size=(2000, n))
+reductions = {}
+for name in ["static vector", "mean of 5 static vectors"]:
+    whole, *resampled = probes.error_reductions(
+        hits[name], hits["ELMo layer 2"], [range(n), *draws]
+    )
+    low, high = np.percentile(resampled, [2.5, 97.5])
+    reductions[name] = whole, low, high
+    print(f"Layer 2 removes {whole:.0%} of the errors of the {name}, from {low:.0%} to {high:.0%}")
+
+# %% tags=["demo", "claim"]
+whole, low, high = reductions["mean of 5 static vectors"]
+assert round(whole, 2) == 0.2 and low < 0 and high > 1 / 3 and reductions["static vector"][1] > 0.5
+
 # %% [markdown]
 r"""
-## 5. Let the task choose the level
+"ELMo removes a fifth of the errors" would make a fine headline. The interval shows what it would hide: against the cheap baseline, the truth may be anything from a small loss to a gain of over a third.
+"""
 
-Which level should a task use? Level 0 knows exactly which word this is, and the higher ones know more about its surroundings. ELMo's last idea is not to choose. Each task learns a **scalar mix**, one number for each level, along with its own classifier:
+# %% [markdown]
+r"""
+## 5. Let the task choose the layer
 
-$$\text{ELMo}_t = \gamma \sum_{j=0}^{L} \text{softmax}(s)_j\; h_{t,j}.$$
+Each use of a word has three vectors. Which should a task use? Layer 0 knows exactly which word this is, and the higher layers know more about its surroundings. ELMo's last idea is not to choose, but to take a weighted mean, and let each task learn its own weights.
 
-Here $h_{t,j}$ is word $t$'s vector at level $j$, and $L$ is the number of LSTM layers. The scores $s$ go through a softmax, so the weights are positive and sum to 1, and $\gamma$ scales the whole vector to suit the task's model. The biLM itself stays **frozen**: its weights do not change.
+The weights should be positive and sum to 1, and we know how to arrange that: learn one score for each layer, and take their softmax. Say that the scores are 0, 0 and $\log 2$. Their exponentials are 1, 1 and 2, so the weights are 1/4, 1/4 and 1/2.
 
-Say that a word's three vectors are $(4, 0)$, $(0, 4)$ and $(2, 2)$, and the scores are 0, 0 and $\log 2$. The weights are 1/4, 1/4 and 1/2, which gives $(2, 2)$. With $\gamma = 3$ the result is $(6, 6)$.
+| layer | the word's vector | score | weight | weight × vector |
+|---|---|---|---|---|
+| 0 | (4, 0) | 0 | 1/4 | (1, 0) |
+| 1 | (0, 4) | 0 | 1/4 | (0, 1) |
+| 2 | (2, 2) | log 2 | 1/2 | (1, 1) |
+
+The last column adds up to $(2, 2)$. One more learnt number, $\gamma$ (gamma), stretches that to the size that suits the task's model. With $\gamma = 3$ the result is $(6, 6)$.
+
+This is the **scalar mix**, so called because a whole layer gets a single number. If $h_j$ is the word's vector at layer $j$, and $s$ holds the scores, then
+
+$$\text{mix} = \gamma \sum_{j} a_j\, h_j, \qquad a = \text{softmax}(s).$$
+
+The same $s$ and $\gamma$ serve for every word. A task trains those four numbers along with its own classifier. The biLM stays **frozen**: its parameters do not change.
 
 ### Exercise 6 · The scalar mix (2 points)
 
-Write `scalar_mix(layers, scores, gamma)`. `layers` is a tensor with the levels on its first axis, and any number of further axes. `scores` is a tensor with one number for each level, and `gamma` is a number. Return the mix, which has the shape of one level.
+Write `scalar_mix(layers, scores, gamma)`. `layers` is a tensor with the layers on its first axis, and any number of further axes. `scores` is a tensor with one number for each layer, and `gamma` is a number. Return the mix, which has the shape of one layer.
 
-For example, with the numbers above the result is `[6, 6]`.
+For example, `scalar_mix(torch.tensor([[4.0, 0.0], [0.0, 4.0], [2.0, 2.0]]), torch.tensor([1.0, 1.0, 2.0]).log(), 3)` is `[6, 6]`.
 """
 
 
@@ -507,35 +604,46 @@ hidden.compare(
         (some_array(rng, 3, 3, 3), np.array([-1.0, 0.0, 2.0]), -1),
     ],
     random_cases=hidden.random_cases("scalar_mix", 6),
-    more_levels=[(some_array(rng, 7, 2, 3, 4), some_array(rng, 7), 1.5)],
+    more_layers=[(some_array(rng, 7, 2, 3, 4), some_array(rng, 7), 1.5)],
 )
 ### END HIDDEN TESTS
 
+# %% [markdown]
+r"""
+Here you set the three scores by hand, and the probe of section 4 is run on the mix.
+"""
+
 # %% tags=["demo"]
-widgets.level_mix(train_uses, known, test_uses, asked)
+widgets.level_mix(train_uses, train_vectors, test_uses, test_vectors)
 
 # %% [markdown]
 r"""
-Now let gradient descent move the sliders. For each of three tasks we train a mix and a log-linear classifier on top of it, and look at the weights that it chooses.
+### Optional: learn the mix
+
+Now let gradient descent move the sliders. We train a mix, with a log-linear classifier on top of it, for each of three tasks. Given the vectors of one use of a word, the classifier must say
+
+1. which letter the word starts with, which depends on the word alone;
+2. which sense it has, which depends on the words around it;
+3. whether it is in the first or the second half of its sentence, which depends on the whole sentence.
+
+If the layers differ as we said, the first task should favour layer 0, and the other two should avoid it.
 """
 
 # %% tags=["demo"]
 sentences = corpus.dev[:150]
-levels = np.concatenate(elmo.encode(sentences), axis=1)
+word_vectors = np.concatenate(elmo.encode(sentences), axis=1)  # (layers, words, width)
+first_letters = [word[0] for s in sentences for word in s]
+halves = [str(i < len(s) / 2) for s in sentences for i in range(len(s))]
 mixes = {
-    "the word's first letter": MixProbe(
-        levels, [word[0] for s in sentences for word in s], epochs=5
-    ).weights,
-    "its sense": MixProbe(known, [use.sense for use in train_uses]).weights,
-    "which half of the sentence it is in": MixProbe(
-        levels, [str(i < len(s) / 2) for s in sentences for i in range(len(s))], epochs=5
-    ).weights,
+    "the word's first letter": MixProbe(word_vectors, first_letters, epochs=5).weights,
+    "its sense": MixProbe(train_vectors, [use.sense for use in train_uses]).weights,
+    "which half of the sentence it is in": MixProbe(word_vectors, halves, epochs=5).weights,
 }
 shares = np.array(list(mixes.values()))
 fig, ax = plt.subplots(figsize=(7.6, 2.5))
-for level in range(3):
+for layer in range(3):
     bars = ax.barh(
-        list(mixes), shares[:, level], left=shares[:, :level].sum(axis=1), label=f"level {level}"
+        list(mixes), shares[:, layer], left=shares[:, :layer].sum(axis=1), label=f"layer {layer}"
     )
     ax.bar_label(bars, fmt="%.2f", label_type="center")
 ax.set(xlim=(0, 1), xticks=[], title="Each task takes what it needs")
@@ -544,36 +652,53 @@ ax.invert_yaxis()
 fig.legend(loc="outside lower center", ncols=3)
 plt.show()
 
-mixed = probes.sense_hits(train_uses, known, test_uses, asked, by_learnt_mix)
-rival = probes.sense_hits(
-    train_uses, static[2][0][None], test_uses, static[2][1][None], by_learnt_mix
-)
-print(
-    f"Senses right with a trained classifier: ELMo {mixed.mean():.1%}, mean of 5 static vectors {rival.mean():.1%}"
-)
-print(
-    "The lead, paired: {:+.1%}, from {:+.1%} to {:+.1%}.".format(
-        *probes.mean_with_interval(mixed - rival)
-    ),
-    end=" ",
-)
-print(f"Error reduction: {probes.error_reduction(100 * rival.mean(), 100 * mixed.mean()):.0%}")
+# %% [markdown]
+r"""
+So they do. A question about the word itself goes to layer 0, and questions about its surroundings go higher. In the full-sized ELMo, the first LSTM layer proved best for telling parts of speech, such as noun or verb, and the second for senses.
+
+A learnt mix with a trained classifier is how ELMo was meant to be used, so let us try the senses once more that way. To be fair, the mean of five static vectors gets the same classifier.
+"""
+
+# %% tags=["demo"]
+mixed = probes.sense_hits(train_uses, train_vectors, test_uses, test_vectors, by_learnt_mix)
+static_train, static_test = (means[None] for means in static[2])  # as a model with one layer
+rival = probes.sense_hits(train_uses, static_train, test_uses, static_test, by_learnt_mix)
+lead = probes.mean_with_interval(mixed - rival)
+print(f"Senses right: ELMo {mixed.mean():.1%}, mean of 5 static vectors {rival.mean():.1%}")
+print("The lead, paired: {:+.1%}, from {:+.1%} to {:+.1%}".format(*lead))
 
 # %% tags=["demo", "claim", "trained"]
 assert shares[0].argmax() == 0 and shares[1].argmin() == 0 and shares[2].argmax() == 2
-assert 0 < probes.mean_with_interval(mixed - rival)[1] < 0.025
+assert 0 < lead[1] < 0.025
 
 # %% [markdown]
 r"""
-A question about the word itself goes to level 0, and questions about its surroundings go higher. In the full-sized ELMo, the first LSTM layer proved best for parts of speech and the second for senses.
+ELMo's lead now clears 0, though only just. Mind that this is our second try on the same test sentences, which makes a narrow win less convincing than it looks. Our ELMo has read only half a million words. Notebook 12 shows what billions can do.
+"""
 
-With this trained classifier, and with the same given to the baseline, ELMo's lead now clears 0, though only just. Mind that this is our second try on the same test sentences, which makes a narrow win less convincing than it looks. Our ELMo has read only half a million words. Notebook 12 shows what billions can do.
-
+# %% [markdown]
+r"""
 ## 6. Putting a lexicon into context
 
-Social scientists often ask how a text portrays somebody: as good or bad, strong or weak. The usual tool is a **lexicon**, a list of words that people have rated. We use VADER's, whose ratings of **affect** run from −4 to 4. But a lexicon has one number for each word, and so the same flaw as word2vec. *Bring* is not in it at all, yet to bring peace is not to bring misery.
+Social scientists often ask how a text portrays somebody. One thing that they measure is **affect**: how pleasant or unpleasant a feeling the words carry. The usual tool is a **lexicon**, a list of words that people have rated. We use one called VADER, whose ratings run from −4 to 4. *Peace* has 2.5, and *war* has −2.9.
 
-Contextual vectors offer a way out, which Field, Bhat and Tsvetkov used to study how people were portrayed in reports on #MeToo. Average each rated word's vectors over its uses, and fit a linear map from those averages to the ratings. Then apply that map to the vector of *one use* of any word.
+But a lexicon has one number for each word, and so the same flaw as word2vec. *Bring* is not in it at all, and no one number would be right, for to bring peace is not to bring misery.
+
+### From rated words to any use
+
+Contextual vectors offer a way out. Imagine that each vector is a single number. Averaged over all its uses, *good* has the vector 3, and say that its rating is 2. *Bad* has the average vector −1, and the rating −2. The straight line through those two points is
+
+$$\text{rating} = \text{vector} - 1.$$
+
+That line can score any vector, including that of a single use of a word that nobody has rated. If *bring* has the vector 2.5 in *bring peace*, it scores 1.5 there. If it has 0.5 in *bring misery*, it scores −0.5.
+
+With real vectors the method is the same.
+
+1. For each rated word, average its vectors over its uses. We have over a thousand such words.
+2. Learn a vector of weights $\theta$ and a bias $b$ such that, for each average vector $v$, the number $v \cdot \theta + b$ is close to the word's rating. No line goes through so many points, so we make the sum of the squared misses small. This is **linear regression**.
+3. For one use of any word, put its own vector in the place of $v$. The result is its **affect score**.
+
+Field, Bhat and Tsvetkov used this idea to study how people were portrayed in reports on #MeToo. We first check it on rated words that were left out of step 2, by the correlation of score and rating, where 1 is perfect and 0 is useless. Then we score three verbs, changing one word of the sentence at a time.
 """
 
 # %% tags=["demo"]
@@ -583,34 +708,48 @@ print(
     f"On rated words that it was not fitted on, its scores have a correlation of {scorer.held_out_correlation():.2f} with people's.\n"
 )
 
-pairs = {
-    "bring": ["This will bring peace and prosperity.", "This will bring fear and misery."],
-    "deserves": ["The hero deserves praise.", "The boy deserves punishment."],
-    "face": ["We face a bright future of hope.", "We face a terrible threat of war."],
+examples = {
+    "bring": ["This will bring peace.", "This will bring misery."],
+    "face": ["We face a bright future.", "We face a terrible future."],
+    "deserves": [
+        "The hero deserves praise.",
+        "The hero deserves punishment.",
+        "The boy deserves praise.",
+        "The boy deserves punishment.",
+    ],
 }
 scores = {}
-for word, texts in pairs.items():
+for word, texts in examples.items():
     scores[word] = [scorer.scores(words)[words.index(word)] for words in map(lm.tokenise, texts)]
     for text, score in zip(texts, scores[word]):
-        print(f"{word:>9} {score:+.1f}   {text}")
+        print(f"{word:>9} {score:+.2f}   {text}")
 
 print("\nThe coldest and the warmest uses of 'bring' in the held-out speeches:")
 uses = [Use(s, "bring", "") for s in corpus.dev + corpus.test if "bring" in s]
 ranked = sorted((scorer.scores(use.sentence)[use.position], use.in_context()) for use in uses)
 for score, text in ranked[:3] + ranked[-3:]:
-    print(f"{score:+14.1f}   … {text} …")
+    print(f"{score:+15.2f}   … {text} …")
 
 # %% tags=["demo", "claim"]
 assert "bring" not in ratings and 0.55 < scorer.held_out_correlation() < 0.7
-assert all(warm > cold + 0.4 for warm, cold in scores.values()) and scores["face"][0] < -1
-assert scores["bring"][1] > 0
-assert scores["deserves"][0] - scores["deserves"][1] < 1.3
+assert (ratings["peace"], ratings["war"]) == (2.5, -2.9) and len(scorer.vectors) > 1000
+assert scores["bring"][0] - 1 > scores["bring"][1] > 0
+assert -1.5 > scores["face"][0] > scores["face"][1] > scores["face"][0] - 0.3
+deserves = np.reshape(scores["deserves"], (2, 2))  # by subject and object
+assert np.allclose(deserves[:, 0] - deserves[:, 1], 0.6, atol=0.05)
+assert np.allclose(deserves[0] - deserves[1], 0.4, atol=0.05)
 
 # %% [markdown]
 r"""
-In each pair the same verb is warmer in the first sentence, and no lexicon could say that. But look at *face*. Even before a bright future it is cold, because what presidents face is nearly always trouble. *Bring* has the opposite bias, and stays above 0 even before misery. Among the real uses, the order is only roughly what you would choose. The score is a blend of this sentence and of all the model's earlier reading, and we cannot see which part is which.
+*Bring* is over a point warmer before *peace* than before *misery*, and no lexicon could say that. Among its real uses, though, the order is only roughly what you would choose.
 
-That matters when the subject is people. If the training text mostly mentions some group in stories about crime, a neutral sentence about one of them may score low. We would then report the model's prejudice as the writer's. The scorer is also noisy, so it can support a claim about an average over many sentences, and never about one.
+*Face* hardly moves. Even before a bright future it is cold, presumably because what presidents face is nearly always trouble. *Bring* has the opposite habit, and stays above 0 even before misery. So a score is a blend of this sentence and of all the model's earlier reading, and we cannot see which part is which.
+
+### When the subject is people
+
+Now compare the four scores of *deserves*. Changing *praise* to *punishment* lowers it by about 0.6. Changing only *hero* to *boy* lowers it by about 0.4, although the sentence says the very same thing about him. The score depends on who is spoken of, as well as on what is said.
+
+That is a danger in a study of portrayal. If the training text mostly mentions some group in stories about crime, a neutral sentence about one of them may score low. We would then report the model's prejudice as the author's. The scorer is also noisy, so it can support a claim about an average over many sentences, and never about one.
 
 ### Written question 1 · A study of portrayal (3 points)
 
@@ -629,19 +768,35 @@ affect is not hostility to the subject. (It may also be chance, since he gives n
 
 # %% [markdown]
 r"""
-There is a second way to score a use, with nothing to fit. Let the rated words vote, each with more say the nearer its average vector is. For a use with the vector $v$, a rated word $u$ with the average vector $v_u$ and the rating $r_u$,
+## 7. Let the rated words vote
 
-$$\text{score} = \sum_u a_u\, r_u, \qquad a = \text{softmax}\big(\cos(v, v_u) / \tau\big),$$
+There is a second way to score a use, with nothing to fit. Every rated word votes for its own rating, and the more it resembles this use, the more its vote counts.
 
-where the softmax runs over the voters, and the temperature $\tau$ sets how far the nearest ones dominate. If the word itself is rated, it gets no vote: it would always be the nearest, and we would be back at the lexicon.
+We measure the resemblance by the cosine between the use's vector and the voter's average vector. A softmax turns the cosines into weights. Cosines lie between −1 and 1, which is too close for a softmax to separate much, so we first divide them by a temperature $\tau$, as in notebook 07: the lower it is, the more the nearest voters dominate. Here are two voters, with $\tau = 0.5$:
 
-Say that the voters are *good*, rated 2, with a cosine of 1, and *bad*, rated −2, with a cosine of 0. With $\tau = 1 / \log 3$ their weights are 0.75 and 0.25, and the score is 1. Keep this pattern in mind, a mean of values that is weighted by a softmax of similarities. You will meet it again at once.
+| voter | rating | cosine | cosine / $\tau$ | weight |
+|---|---|---|---|---|
+| *good* | 2 | 1 | 2 | 0.88 |
+| *bad* | −2 | 0 | 0 | 0.12 |
+
+The affect score is the weighted mean of the ratings, $0.88 \times 2 + 0.12 \times (-2) = 1.52$. In general, if the use has the vector $v$, and voter $j$ has the average vector $v_j$ and the rating $r_j$,
+
+$$\text{affect score} = \sum_j a_j\, r_j, \qquad a = \text{softmax}\big(\cos(v, v_j) / \tau\big),$$
+
+where the softmax runs over the voters. If the word itself is rated, it gets no vote: it would nearly always be the nearest, and we would be back at the lexicon.
+
+Keep this pattern in mind: a mean of values, weighted by a softmax of similarities. It is called attention, and notebook 12 builds a whole network out of it.
 
 ### Exercise 7 ★ · A contextual affect score (4 points)
 
 Write `contextual_affect(word, vector, averages, ratings, temperature)`, in numpy. `vector` is the array for this use of `word`. `averages` maps each rated word to its average vector, and `ratings` maps those words to their ratings, perhaps with other words as well. The voters are the words of `averages` other than `word`, and there is at least one. No vector is all zeros, and the temperature is at least 0.02.
 
-For example, with the two voters above the result is 1.0.
+For example, this call follows the table, and returns about 1.52:
+
+```python
+averages = {"good": np.array([1.0, 0.0]), "bad": np.array([0.0, 2.0])}
+contextual_affect("bring", np.array([5.0, 0.0]), averages, {"good": 2, "bad": -2}, 0.5)
+```
 """
 
 
@@ -689,11 +844,11 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-Once it passes, try it on ELMo's vectors in a cell of your own. Does it agree with the linear map about which sentence is the warmer?
+Once it passes, try it on ELMo's vectors in a cell of your own. Does it agree with the regression about which sentence is the warmer?
 
 ```python
-for text in pairs["bring"]:
-    vector = elmo.encode([lm.tokenise(text)])[0][2, 2]  # level 2, third word
+for text in examples["bring"]:
+    vector = elmo.encode([lm.tokenise(text)])[0][2, 2]  # layer 2, third word
     print(text, contextual_affect("bring", vector, scorer.vectors, ratings, 0.05))
 ```
 
@@ -701,11 +856,11 @@ for text in pairs["bring"]:
 
 - A language model's states are contextual embeddings: a vector for each use of a word, learnt from plain text.
 - One bidirectional network would see its own target. ELMo trains two one-way models, and joins their states only afterwards.
-- The levels know different things, and a scalar mix lets each task weigh them.
+- The layers know different things, and a scalar mix lets each task weigh them.
 - A probe shows what vectors hold, but only against baselines, on held-out examples and with intervals.
 - A contextual score mixes the sentence with the model's own associations.
 
-**The flaw.** Neither half of ELMo ever sees both sides of a word. They meet only at the very end, side by side. And each must carry all that it knows through one state, one word at a time, which is slow to train and easy to forget. Notebook 12 mends both.
+**The flaw.** Neither half of ELMo ever sees both sides of a word. They meet only at the very end, side by side. And each must carry all that it knows through one state, one word at a time, which is slow to train and easy to forget. [Notebook 12](12_transformers.ipynb) builds a network that has neither limit, and tests how much that is worth.
 
 **Further reading**
 

@@ -101,7 +101,8 @@ def test_the_interval_of_a_fair_coin_is_the_textbook_one():
 
 
 def test_elmos_gain_on_squad_is_an_error_reduction():
-    assert probes.error_reduction(81.1, 85.8) == pytest.approx(0.249, abs=5e-4)
+    baseline, new = (np.arange(1000) < right for right in (811, 858))
+    assert probes.error_reductions(baseline, new, [range(1000)]) == pytest.approx([0.249], abs=5e-4)
 
 
 def test_the_mix_learns_which_level_knows():

@@ -30,10 +30,15 @@ def nearest_centroid(train, labels, test):
     return [min(centres, key=lambda c: np.linalg.norm(point - centres[c])) for point in test]
 
 
-def error_reduction(baseline, new):
-    if baseline == 100:
-        raise ValueError("The baseline makes no errors.")
-    return 1 - (100 - new) / (100 - baseline)
+def error_reductions(baseline, new, draws):
+    def on(draw):
+        times = np.bincount(draw, minlength=len(baseline))
+        old_wrong, new_wrong = (times[np.array(hits) == 0].sum() for hits in (baseline, new))
+        if old_wrong == new_wrong:
+            return 0
+        return 1 - new_wrong / old_wrong if old_wrong > 0 else float("-inf")
+
+    return list(map(on, draws))
 
 
 def scalar_mix(layers, scores, gamma):

@@ -14,7 +14,7 @@ r"""
 
 Two language models, one for each direction, give every *use* of a word its own vector.
 
-$$\text{ELMo}_t = \gamma \sum_{j=0}^{L} \text{softmax}(s)_j\; h_{t,j}$$
+$$\text{mix} = \gamma \sum_j a_j\, h_j, \qquad a = \text{softmax}(s)$$
 """
 
 # %%
@@ -32,8 +32,13 @@ widgets.show_of_hands(
 widgets.show_of_hands("backwards")
 
 # %%
-elmo, (known, asked) = lm.load_model("elmo"), load_senses()
-probed = known, contextual_vectors(elmo, known), asked, contextual_vectors(elmo, asked)
+elmo, (train_uses, test_uses) = lm.load_model("elmo"), load_senses()
+probed = (
+    train_uses,
+    contextual_vectors(elmo, train_uses),
+    test_uses,
+    contextual_vectors(elmo, test_uses),
+)
 widgets.uses_by_level(*probed)
 
 # %%
