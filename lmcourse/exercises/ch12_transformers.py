@@ -50,6 +50,8 @@ _LOOKUP = [
     *map(floats, [[[2 * _LOG_3, 0, 0, 0]], [[1, 0, 0, 0], [0, 1, 0, 0], [9] * 4], [[4], [8], [99]]])
 ]
 
+_FARMERS = 1 / (1 + math.exp(-math.sqrt(2)))
+
 ATTENTION = Contract(
     "attention",
     points=4,
@@ -59,23 +61,31 @@ ATTENTION = Contract(
     show=by_name("attention", "queries, keys, values, mask"),
     examples=[
         Example(
+            *map(floats, [[[2, 0]], [[1, 0], [0, 1], [1, 0]], [[4, 1], [0, 3], [9, 0]]]),
+            np.array([[_Y, _Y, _N]]),
+            gives=(
+                floats([[4 * _FARMERS, _FARMERS + 3 * (1 - _FARMERS)]]),
+                floats([[_FARMERS, 1 - _FARMERS, 0]]),
+            ),
+        ),
+        Example(
             *_LOOKUP, np.array([[_Y, _Y, _N]]), gives=(floats([[5]]), floats([[0.75, 0.25, 0]]))
         ),
         Example(
             *(array[None] for array in _LOOKUP),
             np.array([[[_N, _Y, _N]]]),
             gives=(floats([[[8]]]), floats([[[0, 1, 0]]])),
-            hint="There may be axes in front. Use `keys.mT`, and take d from the last axis.",
+            hint="There may be axes in front. Use `keys.mT`, and take d_k from the last axis.",
         ),
     ],
     generate=lambda rng, size: some_attention(rng, [2] * (size // 4), 2, 3, 2 + size // 3),
     pitfalls=[
         Pitfall(
-            "The scores are not divided by the square root of d.",
+            "The scores are not divided by the square root of d_k, the width of a key.",
             lambda q, *rest: _attention(q * math.sqrt(q.shape[-1]), *rest),
         ),
         Pitfall(
-            "The scores are divided by d. Use its square root.",
+            "The scores are divided by d_k. Use its square root.",
             lambda q, *rest: _attention(q / math.sqrt(q.shape[-1]), *rest),
         ),
         Pitfall(
@@ -149,7 +159,7 @@ def _by_reshaping(x: Tensor, W_in: Tensor, W_out: Tensor, heads: int, mask: Tens
     return _attention(*parts, mask[:, None])[0].reshape(x.shape) @ W_out
 
 
-_W_IN = floats([[_LOG_3, 0, 1, 0, 4, 0], [0, 0, 0, 1, 0, 4]])
+_W_IN = floats([[0, _LOG_3, 1, 0, 4, 0], [_LOG_3, 0, 0, 1, 0, 8]])
 
 MULTI_HEAD = Contract(
     "multi_head",
@@ -162,12 +172,12 @@ MULTI_HEAD = Contract(
     examples=[
         Example(
             *(np.eye(2)[None], _W_IN, np.eye(2), 2, np.full((1, 2, 2), True)),
-            gives=floats([[[3, 2], [2, 2]]]),
+            gives=floats([[[2, 6], [3, 4]]]),
             hint="If the heads have an axis, the mask needs it too. Move it back before you join.",
         ),
         Example(
             *(np.eye(2)[None], _W_IN, floats([[1, 0], [1, 1]]), 2, np.tri(2, dtype=bool)[None]),
-            gives=floats([[[4, 0], [4, 2]]]),
+            gives=floats([[[4, 0], [7, 4]]]),
         ),
     ],
     generate=lambda rng, size: some_heads(rng, 1 + size // 4, 3, 2, 1 + size // 5),
@@ -217,7 +227,7 @@ POSITION_VECTORS = Contract(
             "The positions are counted from 1. Start at 0.", lambda T, d: _positions(T + 1, d)[1:]
         ),
         Pitfall(
-            "The exponent is i / d. For pair i it is 2i / d.",
+            "The exponent is j / d. For hand j it is 2j / d.",
             lambda T, d: _positions(T, 2 * d)[:, :d],
         ),
     ],
@@ -267,8 +277,8 @@ BLOCK = Contract(
     show=_show_block,
     examples=[
         Example(
-            *map(floats, [[[[0, 20]]], [[1]], np.eye(2), [[1, 1], [2, 3]]]),
-            gives=floats([[[1, 24]]]),
+            *map(floats, [[[[30, 10], [0, 20]]], [[1, 0], [1, 0]], np.eye(2), [[1, 1], [2, 3]]]),
+            gives=floats([[[32, 10], [3, 22]]]),
         ),
         Example(
             *map(floats, [[[[30, 10], [0, 20]]], [[0, 1], [0, 0]], [[0], [0]], [[0, 0]]]),
@@ -280,7 +290,7 @@ BLOCK = Contract(
     pitfalls=[
         Pitfall("Each part replaces x. It should add to it.", _wired(add=lambda x, change: change)),
         Pitfall(
-            "Each part adds to the normalised x. Add to x as it was before the norm.",
+            "Each part adds to the normalised x. Add to x as it was before LayerNorm.",
             _wired(add=lambda x, change: _norm(x) + change),
         ),
         Pitfall(

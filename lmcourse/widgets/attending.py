@@ -43,7 +43,8 @@ def attention_by_head(
     return Demo(
         "Who looks at whom?",
         "each row is one word's attention, and sums to 1. Find a head that looks at the word "
-        "before, and one that rests on a marker. Then switch models, and watch the upper triangle.",
+        "before, and one that rests on the start."
+        + (" Then switch models, and watch the upper triangle." if len(models) > 1 else ""),
         draw,
         {"text": text_box("Sentence", text), "model": chosen, "layer": layer, "head": head},
         slow=True,

@@ -10,17 +10,18 @@
 r"""
 # 12 · Transformers: look at everything at once
 
-An LSTM reads like someone who may never glance back. Whatever it will need from the third word must survive in its notes until the thirtieth. You do not read like that: when you meet *they*, you look back to see who is meant. In this notebook we build a network that can look at any word directly, and that learns
-where to look. It is the **Transformer**, the T in both GPT and BERT. We write every part of it, and then meet its large relatives, and see whether they can beat our little models on their home ground.
+An LSTM reads like someone who may never glance back. Whatever it will need from the third word must survive in its state until the thirtieth. You do not read like that: when you meet *they*, you look back to see who is meant.
 
-By the end you will be able to
+In this notebook we build a network that can look at any word directly, and that learns where to look. It is the **Transformer**, the T in both GPT (Generative Pre-trained Transformer) and BERT (Bidirectional Encoder Representations from Transformers). We write its parts, and then see whether its large relatives can beat our little models on their home ground.
+
+By the end of this notebook you will be able to
 
 - compute self-attention, with masks and several heads;
 - build a Transformer block, and say what each part is for;
-- train with a causal or a masked objective, and say what each is good for;
-- use a pre-trained model, frozen or fine-tuned, and compare it fairly with your own.
+- explain how a causal and a masked model are trained, and what each is good for;
+- choose between freezing and fine-tuning a pre-trained model, and compare it fairly with your own.
 
-**Time:** about three hours, with a natural break after section 4. **You need:** notebooks 09 and 11. Sections 4, 6 and 7 download three models, 640 MB in all, once. Without a network those demos are skipped, and no exercise needs them.
+**Time:** about two and a half hours, with a natural break after section 4, and an hour more for the optional parts. **You need:** notebooks 09 and 11. Sections 4, 5 and 7 each download a model, once, 640 MB in all. Without an internet connection those demos are skipped, and no exercise needs them.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -57,29 +58,71 @@ vocab = lm.Vocabulary.from_sentences(corpus.train, min_count=2)
 r"""
 ## 1. Attention
 
-Think of a dictionary: you bring a query, find the key that matches, and get its value. **Attention** is a soft version of that, made of vectors. A **query** is compared with every **key** by a dot product. A softmax turns those scores into weights, and the result is the weighted mean of the **values**. With the queries,
-keys and values as the rows of $Q$, $K$ and $V$,
+*The farmers welcomed the law because **they** grow crops.* The embedding of *they* says nothing about farming. To predict *grow*, the network must fetch that from an earlier word. But from which: *farmers*, or *law*?
 
-$$A = \text{softmax}\!\left(\frac{Q K^\top}{\sqrt{d}}\right), \qquad \text{result} = A V.$$
+Think of a Python dictionary: you bring a query, find the key that matches, and get its value. **Attention** is a soft version of that, made of vectors. The word that is looking has a **query**, which says what it wants. Each word that it can look at has a **key**, which says what that word can be found by, and a **value**, which is what it hands over.
 
-Here $d$ is the length of a key, and in this section $V$ is the values and not the vocabulary. Row $i$ of $A$ holds the weights of query $i$, and sums to 1. Every step is smooth, so gradients can teach the network what to ask for.
+A network learns these vectors, but let us make some up. In a query or a key, the two numbers will mean "plural" and "singular". In a value, they will mean "about farming" and "about government". *They* wants something plural, so its query is $(2, 0)$. Attention then takes three steps.
 
-Why divide by $\sqrt{d}$? A dot product is a sum of $d$ terms, and for random vectors its typical size grows as $\sqrt{d}$. Unscaled, the softmax would give nearly everything to one key from the very start, and pass back almost no gradient.
+1. **Score** each key, by its dot product with the query.
+2. Turn the scores into **attention weights**, with a softmax.
+3. Take the mean of the values, with those weights.
 
-Often some keys are off limits. A **mask** is a table of True and False that says which keys each query may see. We set the other scores to $-\infty$ *before* the softmax, so that their weights are exactly 0 and the rest still sum to 1.
+| word | key | score | weight | value |
+|---|---|---|---|---|
+| *farmers* | (1, 0) | 2 | 0.88 | (4, 1) |
+| *law* | (0, 1) | 0 | 0.12 | (0, 3) |
 
-Say that $d = 4$, and that a query's dot products with three keys are $2 \log 3$, 0 and 20, but the third is masked. The scores become $\log 3$, 0 and $-\infty$, and the weights 0.75, 0.25 and 0. If the values are 4, 8 and 99, the result is 5.
+The result is $0.88 \times (4, 1) + 0.12 \times (0, 3) = (3.52, 1.24)$. So *they* now has a vector that is mostly about farming. This is the pattern of the voting words at the end of notebook 11: a mean of values, weighted by a softmax of similarities. Every step is smooth, so gradients can teach the network what to ask for.
+
+### Scaling the scores
+
+Real keys are wider than ours. Call their width $d_k$. A dot product is a sum of $d_k$ terms, and for random vectors its typical size grows as $\sqrt{d_k}$. With such large scores, the softmax would give nearly everything to one key from the very start of training, and pass back almost no gradient.
+
+So we divide every score by $\sqrt{d_k}$. In our example $d_k = 2$, so the scores become 1.41 and 0, the weights 0.8 and 0.2, and the result about $(3.2, 1.4)$.
+
+Matrices do this for many queries at once. Put the queries, the keys and the values in the rows of $Q$, $K$ and $V$. (Until section 4, $V$ is this matrix, and not the size of the vocabulary.) Then
+
+$$A = \text{softmax}\!\left(\frac{Q K^\top}{\sqrt{d_k}}\right), \qquad \text{result} = A V.$$
+
+$Q K^\top$ holds the scores, with a row for each query and a column for each key. The softmax works on each row by itself, so each row of $A$ is one query's weights, and sums to 1.
+
+### Hiding a key
+
+*Crops* is plural too. Give it the key $(1, 0)$ and the value $(9, 0)$, and it would get as much weight as *farmers*. But it comes after *they*, and a language model must not look ahead.
+
+An **attention mask** is a table of True and False that says which keys each query may see. We set the score of a hidden key to $-\infty$ *before* the softmax. Since $\exp(-\infty) = 0$, its weight is exactly 0, and the other weights still sum to 1.
+
+| word | scaled score | mask | score after the mask | weight |
+|---|---|---|---|---|
+| *farmers* | 1.41 | True | 1.41 | 0.8 |
+| *law* | 0 | True | 0 | 0.2 |
+| *crops* | 1.41 | False | $-\infty$ | 0 |
 
 ### Exercise 1 · Scaled attention (4 points)
 
-Write `attention(queries, keys, values, mask)`, which returns the pair `(result, weights)`. The shapes are $(n, d)$ for the queries, $(m, d)$ for the keys, $(m, e)$ for the values and $(n, m)$ for the mask. They may all have further axes in front, such as a batch. The mask is True where a query may see a key, and each query
-may see at least one. A score may be in the thousands, of either sign. Do not use torch's own attention.
+Write `attention(queries, keys, values, mask)`, which returns the pair `(result, weights)`. With $n$ queries, $m$ keys, and values of width $d_v$, the shapes are
 
-For example, with the numbers above the result is `([[5.0]], [[0.75, 0.25, 0.0]])`.
+| `queries` | `keys` | `values` | `mask` and `weights` | `result` |
+|---|---|---|---|---|
+| $(n, d_k)$ | $(m, d_k)$ | $(m, d_v)$ | $(n, m)$ | $(n, d_v)$ |
+
+They may all have further axes in front, such as a batch. The mask is True where a query may see a key, and each query may see at least one. A score may be in the thousands, of either sign. Do not use torch's own attention.
+
+For example, this call returns about `([[3.22, 1.39]], [[0.80, 0.20, 0.00]])`:
+
+```python
+attention(
+    torch.tensor([[2.0, 0.0]]),
+    torch.tensor([[1.0, 0.0], [0.0, 1.0], [1.0, 0.0]]),
+    torch.tensor([[4.0, 1.0], [0.0, 3.0], [9.0, 0.0]]),
+    torch.tensor([[True, True, False]]),
+)
+```
 
 <details><summary>Hint</summary>
 
-`keys.mT` transposes the last two axes, and `@` works on the last two. `scores.masked_fill(~mask, -math.inf)` returns a copy with the hidden scores replaced.
+`keys.mT` transposes the last two axes, `@` works on the last two, and `softmax(dim=-1)` on the last. So the axes in front look after themselves. `scores.masked_fill(~mask, -math.inf)` returns a copy with the hidden scores replaced.
 
 </details>
 """
@@ -119,10 +162,37 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-In **self-attention**, the queries, keys and values all come from the same sentence. Each word's vector is multiplied by three learnt matrices, to say what it is looking for, what it can be found by, and what it has to offer. Any word is then one step from any other, however far apart they are, so there is no long
-chain for a gradient to vanish along. And all the positions are computed at once, which is what makes it possible to train on vast amounts of text. The price is $T^2$ scores for $T$ words.
+### Self-attention
 
-Two kinds of key must be hidden. Nobody may look at padding. And in a language model, position $i$ predicts the token after it, so it may see only the positions up to and including $i$. Otherwise we would have the leak of notebook 11. That is called a **causal** mask. Here it is for $T = 3$, in a sentence of length 2:
+Where do the three vectors come from? In **self-attention**, every word of the sentence has all three. Its vector is multiplied by one learnt matrix to give its query, by a second to give its key, and by a third to give its value. So $A$ is square, with a row and a column for each word.
+
+Here is $A$ in a small Transformer that we trained on the speeches. It holds twelve such tables, in three layers of four "heads", which sections 2 and 3 explain. Choose layer 1 and head 2, and read along the row of *they*.
+"""
+
+# %% tags=["demo"]
+transformer = lm.load_model("transformer", vocab)
+widgets.attention_by_head({"Our causal model": transformer})
+
+# %% tags=["demo", "claim"]
+words = lm.tokenise("We must give our children the schools they need.")
+weights = transformer.attention_weights(words)
+assert weights.shape[:2] == (3, 4) and np.triu(weights, 1).max() == 0
+assert weights[0, 1, 1 + words.index("they"), 1 + words.index("schools")] > 0.5
+
+# %% [markdown]
+r"""
+In that head, *they* gives over half of its weight to *schools*. That is a plural noun, but the wrong one: it is the children who need. A small model learns only rough habits.
+
+Still, any word is now one step from any other, so there is no long chain for a gradient to vanish along, as there was in notebook 09. And all the positions are computed at once, which makes it possible to train on vast amounts of text. The price is $T^2$ scores, where $T$ is the padded length of the batch.
+
+### Which keys to hide
+
+Two kinds of key must be hidden.
+
+- No query may see padding.
+- In a language model, position $t$ predicts the token after it, so it may see only the positions up to and including $t$. Otherwise it could read its own target, as the leaky model of notebook 11 did. This is a **causal** mask, and it is why the widget's upper triangle is empty.
+
+Here are both rules at work, for two real tokens padded to $T = 3$:
 
 | | key 0 | key 1 | key 2, padding |
 |---|---|---|---|
@@ -137,6 +207,12 @@ The padding's own query is treated like any other. Its result is never used, but
 Write `attention_mask(lengths, T, causal)`, which returns a tensor of True and False of shape $(B, T, T)$, indexed by sentence, query and key. `lengths` is a tensor of $B$ numbers from 1 to `T`. Padding keys are always hidden, and later keys too if `causal` is true.
 
 For example, `attention_mask(torch.tensor([2]), 3, True)` is the table above, with a batch axis in front.
+
+<details><summary>Hint</summary>
+
+You need no broadcasting. Start from `torch.zeros(B, T, T, dtype=torch.bool)`, which is all False, and in a loop over the sentences set the columns of the real keys to True. `mask.tril()` returns a copy that is False above the diagonal of the last two axes.
+
+</details>
 """
 
 
@@ -176,23 +252,57 @@ hidden.compare(
 r"""
 ## 2. Several heads
 
-One set of weights can look for only one thing, and a word may need both the word before it and its subject. So we run several attentions side by side, called **heads**. To keep the cost the same, each gets a slice of the columns.
+A query has only one set of weights to share out, so it can ask only one question at a time. But a word may need several things: its subject, its verb, the word just before it. So we run several attentions side by side, each with its own queries, keys and values. They are called **heads**.
 
-1. Multiply the input $x$, of shape $(B, T, d)$, by $W_\text{in}$, of shape $(d, 3d)$. Cut the result into three blocks of $d$ columns: the queries, the keys and the values.
-2. With $n$ heads, cut each block into $n$ slices of $d/n$ neighbouring columns. Head 0 gets the first slice of each block, and so on. Each head does its own attention, so its scores are divided by $\sqrt{d/n}$.
-3. Put the heads' results side by side again, and multiply by $W_\text{out}$, of shape $(d, d)$, which lets them mix.
+Take the sentence *farmers grow*, with no mask. Head 1 will help a verb to find its noun, and head 2 will help a noun to find its verb. In each head a query, a key and a value are single numbers, so $d_k = 1$ and the scaling changes nothing.
 
-Take two words and two heads of one column each. In head 0 the first word has query $\log 3$, key 1 and value 4, and the second word has 0 for all three. So the first word takes $0.75 \times 4 = 3$, and the second $0.5 \times 4 = 2$. In head 1 both queries are 0, and the values are 0 and 4, so both words take 2. Side by side, the words get $(3, 2)$ and $(2, 2)$.
+| head 1: find the noun | query | key | value | its two scores | its weights | its result |
+|---|---|---|---|---|---|---|
+| *farmers* | 0 | 1 | 4 | 0, 0 | 0.5, 0.5 | 2 |
+| *grow* | log 3 | 0 | 0 | log 3, 0 | 0.75, 0.25 | 3 |
+
+Only *farmers* has a key here, and only *grow* is asking. It gives *farmers* a weight of 0.75, and gets $0.75 \times 4 + 0.25 \times 0 = 3$. A query of 0 has no preference, so *farmers* gets the plain mean of the values. In head 2 the roles are swapped:
+
+| head 2: find the verb | query | key | value | its two scores | its weights | its result |
+|---|---|---|---|---|---|---|
+| *farmers* | log 3 | 0 | 0 | 0, log 3 | 0.25, 0.75 | 6 |
+| *grow* | 0 | 1 | 8 | 0, 0 | 0.5, 0.5 | 4 |
+
+Last, we put each word's results side by side. *Farmers* gets $(2, 6)$, and *grow* gets $(3, 4)$.
+
+### All the heads from one matrix
+
+Let $x$ hold the words' vectors, each of width $d$. One product, $x W_\text{in}$, makes the queries, keys and values of every head at once. It has $3d$ columns, and we only have to cut it up. For our example, where $d = 2$, it is
+
+```
+               queries           keys            values
+           head 1  head 2   head 1  head 2   head 1  head 2
+farmers      0     log 3      1       0        4       0
+grow       log 3     0        0       1        0       8
+```
+
+In general, **multi-head attention** has four steps.
+
+1. Multiply $x$, of shape $(B, T, d)$, by $W_\text{in}$, of shape $(d, 3d)$. Cut the result into thirds: the queries, the keys and the values.
+2. Cut each third into equal slices of adjacent columns, one for each head. The first head gets the first slice of each third, and so on.
+3. Run attention in each head. Its $d_k$ is the width of its own slice: with $d = 128$ and four heads, that is 32. So more heads need no more parameters.
+4. Put the heads' results side by side, which makes $d$ columns again. Multiply by $W_\text{out}$, of shape $(d, d)$, so that what the heads found can be combined.
 
 ### Exercise 3 · Multi-head attention (4 points)
 
-Write `multi_head(x, W_in, W_out, heads, mask)`, which returns a tensor of the shape of `x`. The number of heads divides $d$. The mask has shape $(B, T, T)$, and holds for every head. A loop over the heads is fine.
+Write `multi_head(x, W_in, W_out, heads, mask)`, which returns a tensor of the shape of `x`. `heads` is the number of heads, and divides $d$. The mask has shape $(B, T, T)$, and holds for every head. A loop over the heads is fine.
 
-For example, the numbers above come from `x = [[[1, 0], [0, 1]]]` and `W_in = [[log 3, 0, 1, 0, 4, 0], [0, 0, 0, 1, 0, 4]]`. With two heads, a mask of all True and the identity as `W_out`, the result is `[[[3, 2], [2, 2]]]`.
+For example, if the words' vectors are $(1, 0)$ and $(0, 1)$, then $x W_\text{in}$ is just $W_\text{in}$. So this call works through the tables above, and returns `[[[2, 6], [3, 4]]]`:
+
+```python
+x = torch.tensor([[[1.0, 0.0], [0.0, 1.0]]])
+W_in = torch.tensor([[0, math.log(3), 1, 0, 4, 0], [math.log(3), 0, 0, 1, 0, 8]])
+multi_head(x, W_in, torch.eye(2), 2, torch.full((1, 2, 2), True))
+```
 
 <details><summary>Hint</summary>
 
-`chunk(3, dim=-1)` and then `chunk(heads, dim=-1)` do the cutting, and `torch.cat(results, dim=-1)` the joining. If your `attention` does not work yet, import ours from `lmcourse.neural.attention`.
+`y.chunk(3, dim=-1)` cuts the last axis of `y` into three equal parts, and returns them as a tuple. Use it again to cut each part among the heads. Call your `attention` for each head, keep only the result, and join those with `torch.cat(results, dim=-1)`. If your `attention` does not work yet, import ours from `lmcourse.neural.attention`.
 
 </details>
 """
@@ -229,6 +339,10 @@ hidden.compare(
 # %% [markdown]
 r"""
 ## 3. Positions, and the block
+
+### Word order
+
+An RNN knows the order of the words because it reads them one by one. Attention takes them all at once. Does that matter?
 """
 
 # %% tags=["demo"]
@@ -250,18 +364,36 @@ assert torch.allclose(
 
 # %% [markdown]
 r"""
-Attention ignores order, so we must put the order into its input. To each word's embedding we add a vector that stands for its position $t$. The original recipe works like a row of clocks that run at different speeds. Each pair of columns, numbered $i = 0, 1, \dots, d/2 - 1$, is one clock's hand:
+Attention ignores order, so we must put the order into its input. To each word's embedding we add a **position vector**, which depends only on the position $t$. *Dog* at position 0 and *dog* at position 2 then have different queries, keys and values.
 
-$$P_{t,\,2i} = \sin \frac{t}{10000^{\,2i/d}}, \qquad P_{t,\,2i+1} = \cos \frac{t}{10000^{\,2i/d}}.$$
+What should that vector be? Think of a clock. Its fast hand tells one second from the next, its slow hand tells two o'clock from five, and together they name the moment. The tip of a hand at the angle $a$ is at $(\sin a, \cos a)$, so a vector of width 4 can hold two hands. Let the fast one turn by 1 radian for each word, and the slow one by 0.01:
 
-With $d = 4$ the two divisors are 1 and 100. So position 0 is $(0, 1, 0, 1)$, and position 1 is $(\sin 1, \cos 1, \sin 0.01, \cos 0.01) \approx (0.84, 0.54, 0.01, 1.00)$. The fast hands tell neighbours apart, and the slow ones tell the start from the end. Going one word on turns each hand by the same angle wherever you are,
-so "the word before me" is easy to learn.
+| position $t$ | $\sin t$ | $\cos t$ | $\sin (t/100)$ | $\cos (t/100)$ |
+|---|---|---|---|---|
+| 0 | 0 | 1 | 0 | 1 |
+| 1 | 0.84 | 0.54 | 0.01 | 1.00 |
+| 2 | 0.91 | −0.42 | 0.02 | 1.00 |
+| 44 | 0.02 | 1.00 | 0.43 | 0.90 |
 
-### Exercise 4 · Positions (2 points)
+Each row is a position vector. At position 44 the fast hand is back where it began, and only the slow one tells it from position 0. Going one word on turns each hand by the same angle wherever you are, so "the word before me" is easy to learn.
 
-Write `position_vectors(T, d)`, which returns the $(T, d)$ tensor $P$ for the positions 0 to $T - 1$. `T` is at least 1, and `d` is even.
+### Exercise 4 · Positions (optional, 2 points)
 
-For example, `position_vectors(2, 4)` has the two rows above.
+A vector of width $d$ has $d/2$ hands, each slower than the last. Hand $j$, counted from 0, fills the columns $2j$ and $2j + 1$:
+
+$$\text{pos}_{t,\,2j} = \sin \frac{t}{10000^{\,2j/d}}, \qquad \text{pos}_{t,\,2j+1} = \cos \frac{t}{10000^{\,2j/d}}.$$
+
+With $d = 4$ the two divisors are 1 and 100, as in the table.
+
+Write `position_vectors(T, d)`, which returns the $(T, d)$ tensor whose rows are the vectors of the positions 0 to $T - 1$. `T` is at least 1, and `d` is even.
+
+For example, `position_vectors(2, 4)` is the first two rows of the table.
+
+<details><summary>Hint</summary>
+
+Start from `torch.zeros(T, d)`, and loop over the hands. `torch.arange(T) / divisor` is one hand's angle at every position, and its `.sin()` is a whole column.
+
+</details>
 """
 
 
@@ -294,37 +426,83 @@ hidden.compare(
 ### END HIDDEN TESTS
 
 # %% tags=["demo"]
-P = ours.position_vectors(40, 128)
-fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3), width_ratios=[2, 1])
-left.imshow(P, cmap="RdBu", aspect="auto")
-left.set(xlabel="column", ylabel="position", title="Fast clocks on the left, slow on the right")
-fig.colorbar(right.imshow(P @ P.T, cmap="Blues"), label="dot product")
-right.set(xlabel="position", title="Near is alike")
-left.grid(visible=False)
+positions = ours.position_vectors(60, 128)
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3.2), width_ratios=[3, 2])
+for column, style in [(0, ".-"), (32, "--"), (64, "-")]:
+    left.plot(positions[:, column], style, linewidth=1.3, label=f"column {column}")
+left.set(xlabel="position", ylabel="entry", title="Three of 128 columns: fast to slow")
+fig.colorbar(right.imshow(positions @ positions.T, cmap="Blues"), label="dot product")
+right.set(xlabel="position", ylabel="position", title="Near is alike")
 right.grid(visible=False)
+fig.legend(loc="outside lower left", ncols=3)
 plt.show()
 
 # %% [markdown]
 r"""
-Attention moves information *between* positions. To work on it *within* each position, we follow it with a feed-forward network like that of notebook 08, whose bend is $\text{ReLU}(a) = \max(a, 0)$. The two together form a **block**:
+On the left are the sines of three hands, for $d = 128$. On the right is the dot product of every two position vectors. It is highest near the diagonal, so positions that are close have similar vectors.
+
+### The block
+
+Attention moves information *between* positions. To work on what has arrived, each position then goes by itself through a feed-forward network with one hidden layer, like that of notebook 08. In place of tanh it uses $\text{ReLU}(a) = \max(a, 0)$, which sets the negative numbers to 0.
+
+The two parts together form a **block**, and a Transformer is a stack of blocks, each of which counts as one layer. Read this one from the top down:
+
+```
+x
+├──► LayerNorm ──► attention ────────────────┐    between positions
+▼                                            │
++ ◄──────────────────────────────────────────┘
+├──► LayerNorm ──► W_up ──► ReLU ──► W_down ─┐    within each position
+▼                                            │
++ ◄──────────────────────────────────────────┘
+▼
+new x
+```
+
+The picture has two details that let a deep stack learn.
+
+First, $x$ runs straight down the left side, and each part only *adds* to it. This is a **residual connection**, as between ELMo's two layers. It does for depth what the LSTM's memory did for time: the gradient has a path straight back.
+
+Second, all that adding can make the numbers grow, so each part reads a rescaled copy of $x$. Take the vector $(0, 20)$. Subtract its mean, 10, to get $(-10, 10)$. The mean of the squares of those, the variance, is 100. Divide by its square root, and we have $(-1, 1)$. This is **layer normalisation**, or LayerNorm, and it is done to each position's vector by itself:
+
+$$\text{LayerNorm}(x) = \frac{x - \text{mean}}{\sqrt{\text{variance} + 10^{-5}}}.$$
+
+The $10^{-5}$ only keeps us from dividing by 0. The whole block is then two lines:
 
 $$\begin{aligned}
-x &\leftarrow x + \text{attend}(\text{norm}(x)) \\
-x &\leftarrow x + \text{ReLU}(\text{norm}(x)\, W_\text{up})\, W_\text{down}
+x &\leftarrow x + \text{attend}(\text{LayerNorm}(x)) \\
+x &\leftarrow x + \text{ReLU}(\text{LayerNorm}(x)\, W_\text{up})\, W_\text{down}
 \end{aligned}$$
 
-Two details make it possible to stack many of these.
+Let us follow two words through it. Say that both give all their attention to the first word, and fetch its normalised vector. $W_\text{up}$ is the identity matrix, and $W_\text{down}$ has the rows $(1, 1)$ and $(2, 3)$.
 
-- Each part *adds* to $x$ instead of replacing it. This **residual connection** does for depth what the LSTM's memory did for time: the gradient has a path straight back.
-- **Layer normalisation** keeps the numbers in range. It takes each position's vector on its own, subtracts its mean, and divides by $\sqrt{\text{variance} + 10^{-5}}$. The variance is the mean of the squared differences from the mean.
-
-Take one word with $x = (0, 20)$, whose norm is $(-1, 1)$. If attention returns its input, $x$ becomes $(-1, 21)$, and its norm is $(-1, 1)$ again. If $W_\text{up}$ is the identity, the ReLU gives $(0, 1)$, which picks out the second row of $W_\text{down}$. If that is $(2, 3)$, the result is $(1, 24)$.
+| step | first word | second word |
+|---|---|---|
+| $x$ | (30, 10) | (0, 20) |
+| LayerNorm | (1, −1) | (−1, 1) |
+| attention | (1, −1) | (1, −1) |
+| **add that to $x$** | **(31, 9)** | **(1, 19)** |
+| LayerNorm of the new $x$ | (1, −1) | (−1, 1) |
+| times $W_\text{up}$, then ReLU | (1, 0) | (0, 1) |
+| times $W_\text{down}$ | (1, 1) | (2, 3) |
+| **add that to $x$** | **(32, 10)** | **(3, 22)** |
 
 ### Exercise 5 · A block (4 points)
 
-Write `block(x, attend, W_up, W_down)`, which returns the new `x`, of shape $(B, T, d)$. `attend` is a function from such a tensor to another, like your `multi_head` with its weights filled in. `W_up` has shape $(d, H)$ and `W_down` has shape $(H, d)$. Our norm has no weights of its own. Do not change `x`.
+Write `block(x, attend, W_up, W_down)`, which returns the new `x`, of shape $(B, T, d)$. `attend` is a function from such a tensor to another, like your `multi_head` with its other arguments filled in. `W_up` has shape $(d, H)$ and `W_down` has shape $(H, d)$, where $H$ is the hidden width. Our LayerNorm has no parameters of its own. Leave the caller's `x` as it was: `x += ...` would change it.
 
-For example, with the numbers above the result is `[[[1, 24]]]`.
+For example, this call follows the table, and returns `[[[32, 10], [3, 22]]]`:
+
+```python
+x = torch.tensor([[[30.0, 10.0], [0.0, 20.0]]])
+block(x, lambda y: y[:, [0, 0]], torch.eye(2), torch.tensor([[1.0, 1.0], [2.0, 3.0]]))
+```
+
+<details><summary>Hint</summary>
+
+Write LayerNorm first, as a function of its own. `x.mean(dim=-1, keepdim=True)` is torch's spelling of numpy's `axis` and `keepdims`. Take the variance as a mean too, because `torch.var` divides by $d - 1$ unless you tell it otherwise. ReLU is `torch.relu`.
+
+</details>
 """
 
 
@@ -368,13 +546,20 @@ hidden.compare(
 r"""
 ## 4. Ours, and a large one
 
-That is all there is. A Transformer language model adds positions to the embeddings, passes them through some blocks with a causal mask, normalises once more, and predicts each next token. Ours has 3 blocks of width 128 with 4 heads, built from functions just like yours. We load it as trained for ten epochs.
+We now have all the parts. A Transformer language model
 
-Beside it we put **DistilGPT-2**. It is the same design with 6 blocks of width 768, and 82 million weights. It was trained on billions of words from the web, guided by the larger GPT-2. It has no UNK, as it builds words from 50,257 BPE pieces.
+1. looks up each token's embedding, and adds its position vector;
+2. passes the result through some blocks, with a causal mask;
+3. applies LayerNorm once more, and turns each position's vector into logits for the next token.
+
+It is trained just as the LSTM was, on the mean loss of its next-token predictions. Ours, which you saw in section 1, has 3 blocks of width 128 with 4 heads, built from functions just like yours. It was trained for ten epochs.
+
+Beside it we put **DistilGPT-2**. It is the same design with 6 blocks of width 768, and 82 million parameters. It was trained on billions of words from the web, guided by the larger GPT-2.
+
+It has no UNK, because its 50,257 tokens are **pieces**: a common word is one piece, and a rare word is spelt with several. The pieces were chosen by byte-pair encoding (BPE), the subject of the optional section 7 of notebook 04.
 """
 
 # %% tags=["demo"]
-transformer = lm.load_model("transformer", vocab)
 gpt = pretrained.if_available(PretrainedLM, pretrained.DISTILGPT2)
 if gpt:
     print(gpt.split(lm.tokenise("We must not underfund podcasters.")), " (Ġ marks a space)")
@@ -391,7 +576,7 @@ assert not gpt or (round(gpt.size / 1e6) == 82 and len(gpt.vocab) == 50257)
 
 # %% [markdown]
 r"""
-With other tokens, its perplexity cannot be compared with ours. So we use the bits per character of notebook 05, in which every model must encode the very same string, and ours pay to spell their unknown words. To save time we take every twelfth test sentence. The log-linear model has to be trained again, so this cell takes about a minute.
+With other tokens, its perplexity cannot be compared with ours. So we use the bits per character of notebook 05, in which every model must encode the very same string, and ours pay to spell their unknown words. To save time we take every twelfth test sentence, 159 in all. The log-linear model has to be trained again, so the comparison takes a minute or two.
 """
 
 # %% tags=["demo"]
@@ -399,28 +584,39 @@ widgets.ask("home_ground")
 
 # %% tags=["demo"]
 sample, spelling = corpus.test[::12], characters.SpellingModel(corpus.train)
-log_linear = LogLinearLM(corpus.train, lm.Vocabulary(vocab.words[:2002]))
+small = lm.Vocabulary(vocab.words[:2002])
+log_linear = LogLinearLM(corpus.train, small)
 log_linear.fit(corpus.train)
 five_gram = lm.NGramLM(corpus.train, 5, lm.KneserNey(), vocab)
 entries = {
     "unigram": five_gram.refit(order=1, smoothing=lm.MLE()),
     "Kneser-Ney bigram": five_gram.refit(order=2),
     "Kneser-Ney 5-gram": five_gram,
+    "Kneser-Ney bigram, 2,000 words": lm.NGramLM(corpus.train, 2, lm.KneserNey(), small),
     "log-linear, 2,000 words": log_linear,
     "feed-forward": lm.load_model("feed_forward", vocab),
     "LSTM": lm.load_model("lstm", vocab),
     "ELMo's forward half": lm.load_model("elmo", vocab),
     "our Transformer": transformer,
 }
-bits = {
-    name: lm.bits_per_character(m, sample, spelling)
-    for name, m in tqdm(entries.items(), leave=False)
-}
+
+
+def nats_by_sentence(model, text):
+    return -np.array([sum(log_probs) for log_probs in model.log_probs_by_sentence(text)])
+
+
+costs = {}  # each model's nats for each sentence
+for name, model in tqdm(entries.items(), leave=False):
+    speller = characters.UnknownWords(model.vocab, spelling)
+    spelt = [speller.log_probs([w for w in s if w not in model.vocab]).sum() for s in sample]
+    costs[name] = nats_by_sentence(model, sample) - spelt
 if gpt:
-    bits["DistilGPT-2"] = lm.bits_per_character(gpt, sample, split=gpt.split)
+    costs["DistilGPT-2"] = nats_by_sentence(gpt, [gpt.split(s) for s in sample])
+lengths = np.array([characters.count_characters([s]) for s in sample])
+bits = {name: nats.sum() / math.log(2) / lengths.sum() for name, nats in costs.items()}
 
 ranking = sorted(bits, key=bits.get, reverse=True)
-fig, ax = plt.subplots(figsize=(7.2, 3.2))
+fig, ax = plt.subplots(figsize=(7.2, 3.5))
 bars = ax.barh(
     ranking,
     [bits[name] for name in ranking],
@@ -431,21 +627,56 @@ ax.set(xlabel="bits per character (lower is better)", title="The whole course, o
 ax.grid(axis="y", visible=False)
 plt.show()
 
+# %% [markdown]
+r"""
+Some of those bars are close, and 159 sentences are not many. So before we read anything into the order, we run the paired bootstrap of notebook 05. A difference below 0 favours the first model.
+"""
+
+# %% tags=["demo"]
+draws = np.random.default_rng(0).integers(len(sample), size=(2000, len(sample)))
+contests = [("our Transformer", "ELMo's forward half")]
+if gpt:
+    rivals = ["our Transformer", "LSTM", "feed-forward", "Kneser-Ney 5-gram"]
+    contests += [(name, "DistilGPT-2") for name in rivals]
+
+gaps = {}
+for first, second in contests:
+    extra_bits = (costs[first] - costs[second]) / math.log(2)
+    resampled = extra_bits[draws].sum(axis=1) / lengths[draws].sum(axis=1)
+    low, high = gaps[first, second] = np.percentile(resampled, [2.5, 97.5])
+    print(f"{first:>17} minus {second + ':':20} 95% interval from {low:+.3f} to {high:+.3f}")
+
 # %% tags=["demo", "claim"]
+assert len(sample) == 159
+assert math.isclose(bits["our Transformer"], lm.bits_per_character(transformer, sample, spelling))
+tied = [low < 0 < high for low, high in gaps.values()]
+assert tied == ([True, False, False, True, True] if gpt else [True])
+assert not gpt or max(bits["LSTM"], bits["our Transformer"]) < bits["DistilGPT-2"]
+
+# %% tags=["demo", "claim", "trained"]
 assert (
-    abs(bits["our Transformer"] - bits["ELMo's forward half"]) < 0.02
-    and bits["our Transformer"] < bits["feed-forward"]
-)
-assert (
-    not gpt
-    or max(bits["LSTM"], bits["our Transformer"]) < bits["DistilGPT-2"] < bits["Kneser-Ney bigram"]
+    bits["Kneser-Ney bigram"]
+    < bits["log-linear, 2,000 words"]
+    < bits["Kneser-Ney bigram, 2,000 words"]
 )
 
 # %% [markdown]
 r"""
-There are two surprises. Our Transformer is about level with our best LSTM, the forward half of ELMo. With half a million words and short sentences, its strengths are of little use: they show with far more text, and longer contexts.
+There are two surprises. The first is that our Transformer only ties with our best LSTM, the forward half of ELMo: their interval includes 0. With half a million words and short sentences, its strengths are of little use. They show with far more text, and longer contexts.
 
-And our LSTMs and our Transformer beat DistilGPT-2, although it may well have met these very speeches on the web. They have the home advantage. They know that a president is speaking, and they are used to our odd string, with no capitals and with spaces before the commas. And DistilGPT-2 is used to long texts, where we start it afresh at each sentence. Here it gets whole paragraphs of a test speech, first as they were transcribed and then in our form.
+The second is that our LSTMs and our Transformer beat DistilGPT-2, although it may well have met these very speeches on the web. On this sample it cannot even be told apart from the feed-forward network, or from the 5-gram.
+
+Our models have the home advantage. They know that a president is speaking, and they are used to our odd string, with no capitals and with spaces before the commas. DistilGPT-2 is used to long texts, and we start it afresh at each sentence. A result always belongs to a model *and* a text.
+
+<details><summary>Why is the log-linear model behind the bigram, which it beat in notebook 07?</summary>
+
+It knows only 2,000 words, and pays to spell all the others. It still beats the bigram that has the same 2,000.
+
+</details>
+
+### Optional: DistilGPT-2 on ordinary text
+
+How much does our odd string cost it? Here it gets six whole paragraphs of a test speech, first as they were transcribed and then in our form. After that we let it write.
 """
 
 # %% tags=["demo"]
@@ -466,44 +697,53 @@ if gpt:
         f"as transcribed: {natural:.2f} bits per character.  As we tokenise it: {tokenised:.2f}.\n"
     )
 
-    writer = decoding.Reshaped(gpt, lambda probs: decoding.temper(probs, 0.8, 40))
+    sampler = decoding.Reshaped(gpt, lambda probs: decoding.temper(probs, 0.8, 40))
     prompt = gpt.split("The state of our Union is".split())
-    print(gpt.join(writer.sample(np.random.default_rng(0), prefix=prompt, max_length=40)))
+    print(gpt.join(sampler.sample(np.random.default_rng(0), prefix=prompt, max_length=40)))
 
 # %% tags=["demo", "claim"]
 assert not gpt or natural < tokenised - 0.05
 
 # %% [markdown]
 r"""
-These are other sentences, so do not set the figures beside the chart. But it does better on the text as people write it, although that holds more information. It can also write about anything else, where ours are lost. A score always belongs to a model *and* a text.
+These are other sentences, so do not set the figures beside the chart. But it does better on the text as people write it, even though it must then predict the capital letters too.
 
 ## 5. The masked objective
 
-ELMo had to keep its two directions apart, and join them only at the end. With attention we can simply drop the causal mask, and let every layer see both sides. But then predicting the next word is cheating. **BERT**'s answer is to hide the words that it must predict. This is **masked language modelling**: choose 15% of
-the tokens at random, and train the model to recover them.
+ELMo had to keep its two directions apart, and join them only at the end. With attention we can simply drop the causal mask, and let every layer see both sides. But then predicting the next word is cheating, so we need another task.
 
-If every chosen token were replaced by a special token `[MASK]`, the model might learn to think only where it sees one, and later, in use, there are none. So a chosen token is
+The answer of **BERT** is to fill in blanks. Show the model *we must `[MASK]` the cost*, where `[MASK]` is a special token, and ask it for *reduce*. This is **masked language modelling**: choose 15% of the tokens at random, hide them, and train the model to recover them.
+
+The word "mask" now has two meanings, and both are standard. The attention mask of section 1 hides a *key* from a query. The token `[MASK]` replaces a *word* in the input. A "masked model" is named after the token, and it is the one *without* a causal mask.
+
+If every chosen token became `[MASK]`, the model might learn to work hard only where it sees one. Later, when we use its vectors on ordinary text, there are none. So a chosen token is
 
 - replaced by `[MASK]` 80% of the time;
 - replaced by a random token 10% of the time;
 - left as it is 10% of the time.
 
-The model must predict the original at *all* the chosen places. It can never be sure which those are, so it has to keep a good vector for every token.
+The model must predict the original at *all* the chosen places, and its loss is the mean surprisal at those places alone. It can never be sure which they are, so it has to keep a good vector for every token.
 
 To make this testable, you are given the random numbers. Each token has two, from 0 to 1. It is chosen if its `choose` is below the rate. A chosen token is masked if its `treat` is below 0.8, swapped if that is from 0.8 to below 0.9, and otherwise kept.
 
 | id | `choose` | `treat` | with a rate of 0.15 | becomes |
 |---|---|---|---|---|
-| 1 | 0.1 | 0.3 | chosen, masked | the mask's id, 9 |
+| 1 | 0.1 | 0.3 | chosen, masked | the id of `[MASK]`, 9 |
 | 2 | 0.1 | 0.85 | chosen, swapped | its random id, 7 |
 | 3 | 0.1 | 0.95 | chosen, kept | 3 |
 | 4 | 0.6 | 0.3 | not chosen | 4 |
 
 ### Exercise 6 · Corrupt a sentence (4 points)
 
-Write `corrupt(ids, choose, treat, random_ids, mask_id, rate)`. The first four are tensors of one shape, which may be any. Return a pair of tensors of that shape: the new ids, and True or False for whether each token was chosen. Do not change `ids`.
+Write `corrupt(ids, choose, treat, random_ids, mask_id, rate)`. The first four are tensors of one shape, which may be any. Return a pair of tensors of that shape: the new ids, and True or False for whether each token was chosen. Do not change `ids`, which are still needed as the targets.
 
 For example, for the table above the result is `([9, 7, 3, 4], [True, True, True, False])`.
+
+<details><summary>Hint</summary>
+
+A comparison such as `choose < rate` gives a tensor of True and False, and `&` combines two of those, as in `(a < 1) & (b < 2)`. If `where` is such a tensor, `new[where] = other[where]` copies just those places. Start from `ids.clone()`.
+
+</details>
 """
 
 
@@ -548,12 +788,18 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-### Exercise 7 · The masked loss (2 points)
+### Exercise 7 · The masked loss (optional, 2 points)
 
 Write `masked_loss(logits, ids, chosen)`. `logits` has shape $(B, T, V)$, with $V$ the size of the vocabulary again. `ids` holds the original ids and `chosen` is as above, both of shape $(B, T)$. Each position predicts its *own* token. Return the mean loss over the chosen places of the whole batch, of which there is at least one, as
 a tensor with no dimensions.
 
 For example, if two chosen places give their original tokens 1/2 and 1/8, the result is $(\log 2 + \log 8)/2 \approx 1.39$, whatever happens elsewhere.
+
+<details><summary>Hint</summary>
+
+This is the loss with padding of notebook 09, with `chosen` in the place of the real positions. `logits[chosen]` has one row for each chosen place.
+
+</details>
 """
 
 
@@ -585,6 +831,8 @@ hidden.compare(
 
 # %% [markdown]
 r"""
+### Two masked models
+
 We have trained our small Transformer in this way too. Only the chosen tokens teach it anything, so it learns slowly, and we helped it by starting from the causal model and choosing 25%. Beside it we load **DistilBERT**, which has 6 blocks, and learnt from Wikipedia and thousands of books.
 """
 
@@ -604,23 +852,35 @@ for filler in [masked, *large.values()]:
         filler.fill(lm.tokenise("We must reduce the x of nuclear war."), 4, 2)
     )
 
+# %% [markdown]
+r"""
+Here is the attention of section 1 again, now with the masked models to choose from. Their upper triangles are no longer empty.
+"""
+
 # %% tags=["demo"]
 widgets.attention_by_head({"Our causal model": transformer, "Our masked model": masked} | large)
 
 # %% tags=["demo", "claim"]
-weights = transformer.attention_weights(
-    lm.tokenise("We must give our children the schools they need.")
-)
-assert np.triu(weights, 1).max() == 0 and weights[0, 3].diagonal(-1).mean() > 0.4
+weights = masked.attention_weights(lm.tokenise("We must give our children the schools they need."))
+assert np.triu(weights, 1).max() > 0.1 and weights[0, 3].diagonal(-1).mean() > 0.8
 
 # %% [markdown]
 r"""
-A few heads have plain habits: head 4 in the first layer of our models looks at the word before. Many are harder to read, and a large weight does not prove that a word mattered to the prediction. Take these pictures as hints.
+A few heads have plain habits. In layer 1 of our masked model, head 4, the last, looks almost only at the word before. Many are harder to read, and a large weight does not prove that a word mattered to the prediction. Take these pictures as hints.
 
 ## 6. From ELMo to BERT
 
-BERT changed three things: the LSTMs became a Transformer, the two one-way models became one masked model, and, as we will see in section 7, the whole network goes on learning in each new task. First we give it the test of notebook 11, on the same held-out senses. It cuts rare words into pieces, so a word's vector
-is the mean of its pieces'. This cell takes up to a minute.
+ELMo and BERT both came out in 2018, and they have the same aim: to pre-train on plain text, and give each use of a word a vector. BERT changed three things.
+
+| | ELMo | BERT |
+|---|---|---|
+| the network | LSTMs, which read one word at a time | a Transformer, in which any word can look at any other |
+| the pre-training | two one-way language models, joined at the end | one masked model, which sees both sides in every layer |
+| in a new task | frozen, with a learnt mix of its layers | goes on learning (section 7) |
+
+The first two remove the limits that we found at the end of notebook 11. Do they give better vectors? We can find out with that notebook's probe, which guesses the sense of *interest*, *right*, *state* or *power* by the nearest centroid.
+
+We probe every layer of three models, on the same held-out sentences. Our ELMo and our masked model read the same speeches, so they compare the two designs. DistilBERT shows what a larger model and far more text add. (Where it cuts a word into pieces, we take the mean of their vectors.) The cell takes up to a minute.
 """
 
 # %% tags=["demo"]
@@ -628,26 +888,26 @@ train_uses, test_uses = senses.load_senses()
 encoders = {"our ELMo": lm.load_model("elmo", vocab), "our masked model": masked} | large
 hits = {}
 for name, encoder in encoders.items():
-    known, asked = (probes.contextual_vectors(encoder, uses) for uses in (train_uses, test_uses))
-    hits[name] = [probes.sense_hits(train_uses, a, test_uses, b) for a, b in zip(known, asked)]
+    by_layer = zip(*(probes.contextual_vectors(encoder, uses) for uses in (train_uses, test_uses)))
+    hits[name] = [probes.sense_hits(train_uses, a, test_uses, b) for a, b in by_layer]
 
 skip_gram = lm.load_model("skip_gram", vocab).vectors
 static = {}
 for name, window in [("the word's static vector", 0), ("mean of 5 static vectors", 2)]:
-    known, asked = (
+    train_vectors, test_vectors = (
         probes.static_vectors(skip_gram, uses, window) for uses in (train_uses, test_uses)
     )
-    static[name] = probes.sense_hits(train_uses, known, test_uses, asked)
+    static[name] = probes.sense_hits(train_uses, train_vectors, test_uses, test_vectors)
 
 fig, ax = plt.subplots(figsize=(7.2, 3.8))
-for (name, levels), marker in zip(hits.items(), "os^"):
-    mean, low, high = np.array([probes.mean_with_interval(level) for level in levels]).T
+for (name, layers), marker in zip(hits.items(), "os^"):
+    mean, low, high = np.array([probes.mean_with_interval(layer) for layer in layers]).T
     ax.plot(mean, marker=marker, label=name)
     ax.fill_between(range(len(mean)), low, high, alpha=0.15)
 for (name, values), style in zip(static.items(), [":", "--"]):
     ax.axhline(values.mean(), color="grey", linestyle=style, label=name)
 ax.set(
-    xlabel="level (0 is before any context)",
+    xlabel="layer (0 is before any context)",
     ylabel="senses right, with 95% intervals",
     title="The same probe, on three models",
 )
@@ -655,7 +915,14 @@ ax.xaxis.get_major_locator().set_params(integer=True)
 ax.legend(loc="center right")
 plt.show()
 
+lead = probes.mean_with_interval(hits["our masked model"][-1] - hits["our ELMo"][-1])
+print("Our masked model minus our ELMo, top layers: {:+.1%}, from {:+.1%} to {:+.1%}".format(*lead))
+
 # %% tags=["demo", "claim"]
+assert lead[1] < 0 < lead[2]
+assert {round(100 * hits[name][-1].mean()) for name in ("our ELMo", "our masked model")} == {86}
+for name in ["our masked model", *large]:
+    assert hits[name][0].mean() < static["the word's static vector"].mean()
 if bert:
     for rival in [*static.values(), *hits["our ELMo"], *hits["our masked model"]]:
         assert probes.mean_with_interval(hits["DistilBERT"][-1] - rival)[1] > 0
@@ -663,7 +930,19 @@ if bert:
 
 # %% [markdown]
 r"""
-DistilBERT is nearly perfect, and well ahead of both of ours. Our masked model has the same design, so the difference is size and text. That also shows with *play*, which the presidents hardly use but for playing a role. We wrote 20 sentences for four of its senses, and give each to the nearest centroid of the other 19.
+Look first at our two models. At their top layers both get 86%, and the interval of their difference includes 0. It is a tie, as in section 4: on half a million words, the new design buys nothing that this probe can see.
+
+DistilBERT is nearly perfect, and well ahead of both. It is the same kind of network as our masked model, but far larger, and it has read far more. That is the Transformer's real advantage: it is fast enough to train at such a size.
+
+<details><summary>Why do the Transformers start below the static vector?</summary>
+
+A static vector is the same in every sentence, so its probe always answers the commonest sense, which is right half of the time. A Transformer's layer 0 is the embedding plus the position vector. The only thing that varies is where the word stands, so the probe goes by that, and it is a worse guide.
+
+</details>
+
+### Optional: a word that the presidents hardly use
+
+The speeches have *play* mostly for playing a role. Can the models tell its other senses apart? We wrote 20 sentences for four senses, and give each sentence to the nearest centroid of the other 19.
 """
 
 # %% tags=["demo"]
@@ -681,10 +960,15 @@ for name, encoder in encoders.items():
 
 # %% tags=["demo", "claim"]
 assert not bert or right["DistilBERT"] >= 19 > max(right["our ELMo"], right["our masked model"])
+assert right["our ELMo"] == right["our masked model"]
 
 # %% [markdown]
 r"""
-And here is the pair from the end of notebook 11, which our ELMo set about one point apart. What does each of these people deserve? And how does the affect of the one word *deserves* change with its sentence?
+Our two models tie again, and DistilBERT, which has read about theatres and football, is far ahead.
+
+### Optional: what does the boy deserve?
+
+In notebook 11 we gave an affect score to the word *deserves* in *The hero deserves praise*, and then changed *hero* to *boy*, and *praise* to *punishment*. Here are the same four sentences, with the scorer fitted to DistilBERT's vectors. A masked model can also tell us what it expects, so first we let it fill in the last word.
 """
 
 # %% tags=["demo"]
@@ -714,13 +998,17 @@ assert not bert or (
 
 # %% [markdown]
 r"""
-The same word is warm before *praise* and cold before *punishment*, which no lexicon could say. But the subject moves the score a little too. We told the model nothing about this boy, and yet its likeliest guess for him, by a small margin, is punishment. A tool that reads with such expectations may find them where the text has none.
+*Deserves* is warm before *praise* and cold before *punishment*, which no lexicon could say. But as with our ELMo, it is a little colder for the boy than for the hero. We told the model nothing about this boy, and yet its likeliest guess for him, by a small margin, is punishment. A tool that reads with such expectations may find them where the text has none.
 
 ## 7. Frozen, or fine-tuned?
 
-So far we have kept each pre-trained model **frozen**, and trained a small classifier on its vectors. The alternative is to **fine-tune**: put a new output layer on top, and go on training *all* the weights on the labelled examples, with a low rate so as not to wipe out what they know.
+So far we have kept each pre-trained model frozen, as in notebook 11, and trained a small classifier on its vectors. That is cheap: the large network reads each text once, and any number of classifiers can share the result.
 
-We try both on notebook 10's task of telling early sentences from late ones, with 2,000 labels. For speed we use a tiny BERT, with 2 blocks of width 128. As a control, we also train the same network from random weights.
+The alternative is to **fine-tune**: put a new output layer on top, and go on training *all* the parameters on the labelled examples, with a low learning rate so as not to wipe out what they know. The vectors can then change to suit the task. But each task needs its own copy of the network, and enough labels not to overfit.
+
+### Optional: try both
+
+We try both on notebook 10's task of telling early sentences from late ones, with 2,000 labels. For speed we use a tiny BERT, with 2 blocks of width 128. As a control, we also train the same network from random weights. If you skip this, go on to the written question.
 """
 
 # %% tags=["demo"]
@@ -730,13 +1018,13 @@ if tiny:
     drawn = np.random.default_rng(0).choice(len(text), 2000, replace=False)
     text, eras = [text[i] for i in drawn], [eras[i] for i in drawn]
 
-    known, asked = (
-        np.stack([levels.mean(axis=1) for levels in tiny.encode(t)], axis=1)
+    train_vectors, test_vectors = (
+        np.stack([layers.mean(axis=1) for layers in tiny.encode(t)], axis=1)
         for t in (text, test_text)
     )
     guesses = {
         "always the commoner era": [max(eras, key=eras.count)] * len(test_eras),
-        "frozen": MixProbe(known, eras).predict(asked),
+        "frozen": MixProbe(train_vectors, eras).predict(test_vectors),
     }
     for name, forget in [("from random weights", True), ("fine-tuned", False)]:
         classifier = FineTunedBert(tiny, forget=forget)
@@ -782,8 +1070,9 @@ r"""
 r"""
 ## 8. Can BERT score a sentence?
 
-We began this course by saying that a language model gives a probability to a sentence. BERT does not. Its predictions each depend on both sides, so they are not the steps of a chain rule, and their product is not a distribution. Still, we can hide each piece in turn, and add up the log probabilities. That is the **pseudo-log-likelihood**.
-It is useful for ranking sentences, and must never be compared with a true log probability or turned into a perplexity to set beside one: each of its guesses had more to go on.
+We began this course by saying that a language model gives a probability to a sentence. BERT does not. Its predictions each depend on both sides, so they are not the steps of a chain rule, and their product is not a distribution.
+
+Still, we can hide each piece in turn, and add up the log probabilities. That is the **pseudo-log-likelihood**. It is useful for ranking sentences, and must never be compared with a true log probability or turned into a perplexity to set beside one: each of its guesses had more to go on.
 
 Pieces need care. If *unpack* is cut into `un` and `##pack`, where `##` marks a piece that continues a word, then `un` is too easy to guess while `##pack` is in view. So with each piece we also hide the *later* pieces of the same word. For *we unpack* that makes three calls:
 
@@ -795,7 +1084,7 @@ Pieces need care. If *unpack* is cut into `un` and `##pack`, where `##` marks a 
 
 ### Exercise 8 ★ · Pseudo-log-likelihood (4 points)
 
-Write `pseudo_log_likelihood(words, log_prob)`. `words` has a list of one or more pieces for each word, and may be empty. `log_prob(pieces, position, piece)` takes one flat list for the whole sentence, with `"[MASK]"` in the hidden places, and gives the log probability of `piece` at `position`. Return the sum over all the pieces. Do not change `words`.
+Write `pseudo_log_likelihood(words, log_prob)`. `words` has a list of one or more pieces for each word, and may be empty. `log_prob(pieces, position, piece)` takes one flat list for the whole sentence, with `"[MASK]"` in the hidden places, and gives the log probability of `piece` at `position`. Return the sum over all the pieces.
 
 For example, if the three calls above give −1, −5 and −3, then `pseudo_log_likelihood([["we"], ["un", "##pack"]], log_prob)` is −9.
 """
@@ -846,17 +1135,18 @@ for verb in ("is", "are"):
 
 ## What you have learnt
 
-- Attention is a weighted mean of values, with weights from matching queries to keys. Masks say who may look where, and positions have to be added.
-- A block is attention and a feed-forward network, each with a norm and a residual connection.
+- Attention is a weighted mean of values, with weights from matching queries to keys. An attention mask says who may look where, and positions have to be added.
+- A block is attention and a feed-forward network, each with a LayerNorm and a residual connection.
 - A causal model gives probabilities and generates. A masked model gives vectors that use both sides, and no probability of a sentence.
+- On our small corpus, a Transformer only ties with LSTMs. Its advantage is that it can be trained on far more.
 - A pre-trained model can be frozen or fine-tuned. Either way it needs a baseline, an interval and a control.
 
-**What is left.** Today's large models are the causal Transformer of section 4, with thousands of times as many weights as DistilGPT-2 and trillions of tokens, and then further training to follow instructions. They still factorise a text by the chain rule of notebook 02, learn by the gradient of notebook 07, and choose their words with a temperature. And
+**What is left.** Today's large models are the causal Transformer of section 4, with thousands of times as many parameters as DistilGPT-2 and trillions of tokens, and then further training to follow instructions. They still factorise a text by the chain rule of notebook 02, learn by the gradient of notebook 07, and choose their words with a temperature. And
 notebook 06 still holds: they learn what is likely in their text, which is not the same as what is true. You now know how they work, and how to test what is claimed for them.
 
 **Further reading**
 
-- Vaswani and others (2017), *Attention is all you need*. It puts each norm after the addition. Putting it before, as we and GPT-2 do, trains more easily.
+- Vaswani and others (2017), *Attention is all you need*. It puts each LayerNorm after the addition. Putting it before, as we and GPT-2 do, trains more easily.
 - Devlin, Chang, Lee and Toutanova (2019), *BERT: pre-training of deep bidirectional Transformers for language understanding*.
 - Radford, Wu, Child, Luan, Amodei and Sutskever (2019), *Language models are unsupervised multitask learners*, for GPT-2.
 - Salazar, Liang, Nguyen and Kirchhoff (2020), *Masked language model scoring*, and Kauf and Ivanova (2023), *A better way to do masked language model scoring*.

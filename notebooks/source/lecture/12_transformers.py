@@ -14,7 +14,7 @@ r"""
 
 Every word asks a question of every other, and takes a mean of the answers.
 
-$$\text{attention}(Q, K, V) = \text{softmax}\!\left(\frac{Q K^\top}{\sqrt{d}}\right) V$$
+$$\text{attention}(Q, K, V) = \text{softmax}\!\left(\frac{Q K^\top}{\sqrt{d_k}}\right) V$$
 """
 
 # %%

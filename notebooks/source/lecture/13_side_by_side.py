@@ -12,9 +12,9 @@
 r"""
 # All together
 
-From the unigram to the Transformer, every model has answered one question.
+From the unigram to the Transformer, every model has answered one question: given the words so far, what comes next?
 
-$$P(\text{next word} \mid \text{the words so far})$$
+$$P(w_i \mid w_{1:i-1})$$
 """
 
 # %%
