@@ -4,7 +4,8 @@ Shapes: B examples, k words of context, embeddings of width d, H hidden units, V
 The parameters are E (V, d), W (k d, H), b (H,), U (H, V) and c (V,).
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def forward(params: Params, x: Array) -> tuple[Array, Array]:
 
 
 def backward(params: Params, x: Array, h: Array, probs: Array, targets: Ids) -> dict[str, Array]:
-    """The gradients of the mean loss by U, c, W, b and x."""
+    """The gradients of the mean loss with respect to U, c, W, b and x."""
     dz = logit_gradient(probs, targets)  # (B, V)
     da = (dz @ params["U"].T) * (1 - h * h)  # (B, H)
     return {"U": h.T @ dz, "c": dz.sum(0), "W": x.T @ da, "b": da.sum(0), "x": da @ params["W"].T}
@@ -57,6 +58,16 @@ def embedding_gradient(dx: Array, contexts: Ids, V: int) -> Array:
 def count_parameters(V: int, k: int, d: int, H: int) -> int:
     """The numbers in E, W, b, U and c."""
     return V * d + k * d * H + H + H * V + V
+
+
+def widest_network(budget: int, V: int, k: int, tied: bool) -> int:
+    """The largest d = H that needs at most `budget` parameters, or 0 if there is none."""
+    return widest_within(budget, lambda d: count_parameters(V, k, d, d) - tied * d * V)
+
+
+def widest_within(budget: int, size: Callable[[int], int]) -> int:
+    """The same for any `size` of a width, which must grow, and be at least that width."""
+    return bisect_right(range(1, budget + 1), budget, key=size)
 
 
 class FeedForwardLM(LanguageModel):

@@ -18,6 +18,8 @@ from lmcourse.feed_forward import (
     embed,
     embedding_gradient,
     forward,
+    widest_network,
+    widest_within,
     windows,
 )
 from lmcourse.finite_differences import numerical_gradient
@@ -206,7 +208,7 @@ BACKWARD = Contract(
             *map(_twice, [_X, _H, _PROBS]),
             np.array([1, 1]),
             gives=_GRADIENTS | {"x": _twice(_GRADIENTS["x"]) / 2},
-            hint="Divide by B once, in the error. After that, sum the rows: do not average.",
+            hint="Divide by B once, in rule 1. After that, sum the rows: do not average.",
         ),
     ],
     generate=lambda rng, size: after_forward(rng, *_network_and_inputs(rng, size)),
@@ -283,34 +285,54 @@ EMBEDDING_GRADIENT = Contract(
     ],
 )
 
-COUNT_PARAMETERS = Contract(
-    "count_parameters",
+
+def _size(V: int, k: int, d: int, tied: bool) -> int:
+    return count_parameters(V, k, d, d) - tied * d * V
+
+
+def _tight_budget(rng: Random, size: int) -> Case:
+    """Just enough for some width, or one parameter short, so that any miscount shows."""
+    V, k, d = rng.randint(10, 100 * size), rng.randint(2, 2 + size), rng.randint(5, 10 * size)
+    tied = size % 2 == 0
+    return _size(V, k, d, tied) - rng.randint(0, 1), V, k, tied
+
+
+WIDEST_NETWORK = Contract(
+    "widest_network",
     points=2,
-    reference=count_parameters,
+    reference=widest_network,
+    also_forbidden=[count_parameters, widest_within],
     examples=[
-        Example(3, 2, 2, 1, gives=17),
-        Example(1000, 3, 10, 20, gives=31_620, hint="Write down the shapes of E, W, b, U and c."),
+        Example(100, 10, 2, False, gives=3, hint="Write down the shapes of E, W, b, U and c."),
+        Example(100, 10, 2, True, gives=4, hint="Tying saves U, and nothing else."),
+        Example(91, 10, 2, False, gives=3, hint="A width of 3 needs 30 + 18 + 3 + 30 + 10."),
+        Example(85, 10, 2, True, gives=3, hint="A width of 4 needs 40 + 32 + 4 + 10."),
+        Example(1000, 10, 1, True, gives=26, hint="A width of 27 needs 270 + 729 + 27 + 10."),
+        Example(5, 10, 2, True, gives=0, hint="Return 0 if not even a width of 1 fits."),
     ],
-    generate=lambda rng, size: (
-        rng.randint(10, 100 * size),
-        *(rng.randint(2, 2 + size) for _ in range(3)),
-    ),
+    generate=_tight_budget,
     pitfalls=[
         Pitfall(
-            "The biases are parameters too.",
-            lambda V, k, d, H: count_parameters(V, k, d, H) - H - V,
-        ),
-        Pitfall(
-            "This gives each position a table of its own. All k share one E.",
-            lambda V, k, d, H: count_parameters(V, k, d, H) + (k - 1) * V * d,
+            "The biases b and c are parameters too.",
+            lambda budget, V, k, tied: widest_within(
+                budget, lambda d: _size(V, k, d, tied) - d - V
+            ),
         ),
         Pitfall(
             "W reads k embeddings side by side, so it has k × d rows.",
-            lambda V, k, d, H: count_parameters(V, 1, d, H),
+            lambda budget, V, k, tied: widest_network(budget, V, 1, tied),
         ),
         Pitfall(
-            "The embeddings are learnt, so they count.",
-            lambda V, k, d, H: count_parameters(V, k, d, H) - V * d,
+            "With tied weights U is E again, so it is not counted a second time.",
+            lambda budget, V, k, tied: widest_network(budget, V, k, False),
+        ),
+        Pitfall(
+            "A network that uses up the budget exactly still fits.",
+            lambda budget, *network: widest_network(budget - 1, *network),
+        ),
+        Pitfall(
+            "This is the first width that does not fit. Return the one before it.",
+            lambda *case: widest_network(*case) + 1,
         ),
     ],
 )
@@ -392,6 +414,6 @@ CONTRACTS = [
     FORWARD,
     BACKWARD,
     EMBEDDING_GRADIENT,
-    COUNT_PARAMETERS,
+    WIDEST_NETWORK,
     TIED_GRADIENT,
 ]

@@ -61,16 +61,16 @@ def test_like_changes_to_like_lines_have_different_names():
 @pytest.mark.parametrize(
     ("body", "verdict"),
     [
-        ("return V * d + k * d * H + H + H * V + V", "survived"),
-        ("return V * d", "wrong"),
+        ("return E[contexts].reshape(len(contexts), -1)", "survived"),
+        ("return E[contexts]", "wrong"),
         ("return missing", "only raised"),
         ("while True: pass", "only hung"),
     ],
 )
 def test_the_verdict_agrees_with_the_hidden_cell(body, verdict):
-    exercise = "count_parameters"
+    exercise = "embed"
     answer = mutation_score.defined(
-        exercise, Mutant("", "", f"def {exercise}(V, k, d, H):\n {body}")
+        exercise, Mutant("", "", f"def {exercise}(E, contexts):\n {body}")
     )
     suite = mutation_score.hidden_suite(exercise, seed=0)
     hangs = verdict == "only hung"

@@ -1,3 +1,4 @@
+import math
 from collections import deque
 
 import numpy as np
@@ -47,8 +48,9 @@ def embedding_gradient(dx, contexts, V):
     return total
 
 
-def count_parameters(V, k, d, H):
-    return V * d + (k * d + 1) * H + (H + 1) * V
+def widest_network(budget, V, k, tied):
+    linear, spare = (1 if tied else 2) * V + 1, max(budget - V, 0)
+    return (math.isqrt(linear**2 + 4 * k * spare) - linear) // (2 * k)
 
 
 def tied_gradient(E, W, contexts, targets):
