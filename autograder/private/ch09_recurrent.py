@@ -1,34 +1,48 @@
-"""The gated recurrent unit, in the variant that torch has."""
+"""Weights for a one-unit GRU that stores, keeps or flips its state, as each word demands."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from random import Random
 
 from lmcourse.exercises import ch09_recurrent as public
-from lmcourse.exercises.contract import Answer, Pitfall
-from lmcourse.exercises.tensors import Tensor
+from lmcourse.exercises.contract import Answer, Case, Pitfall
+
+_BIG = 30.0
+
+Rows = list[list[float]]
 
 
-def _candidate(r: Tensor, from_x: Tensor, h: Tensor, W: Tensor) -> Tensor:
-    return from_x + r * (h @ W)
+def _weights(
+    keep: float = _BIG, reset: float = -_BIG, feedback: float = -_BIG, inverse: Answer = math.atanh
+) -> Answer:
+    def weights(effects: Sequence[float | str]) -> tuple[Rows, Rows]:
+        named = {"keep": [-_BIG, keep, 0], "flip": [_BIG, -keep, 0]}
+        rows = [named[e] if isinstance(e, str) else [reset, -keep, inverse(e)] for e in effects]
+        return rows, [[0, 0, feedback]]
+
+    return weights
 
 
-def _unit(gates: Answer = lambda r, z: (r, z), candidate: Answer = _candidate) -> Answer:
-    def step(x: Tensor, h: Tensor, W_x: Tensor, W_h: Tensor, b: Tensor) -> Tensor:
-        (x_r, x_z, x_n), (W_r, W_z, W_n) = (x @ W_x + b).chunk(3, 1), W_h.chunk(3, 1)
-        r, z = gates((x_r + h @ W_r).sigmoid(), (x_z + h @ W_z).sigmoid())
-        return z * h + (1 - z) * candidate(r, x_n, h, W_n).tanh()
-
-    return step
+def _some_language(rng: Random, size: int) -> Case:
+    values = [rng.choice([-1, 1]) * rng.randint(20, 90) / 100 for _ in range(2 + size // 4)]
+    effects: list[float | str] = [*values, "keep", "flip", *rng.choices(["keep", "flip"], k=2)]
+    rng.shuffle(effects)
+    words = list(range(len(effects)))
+    ids = words + rng.choices(words, k=3 * size)
+    rng.shuffle(ids)
+    return effects, [effects.index(values[0]), *ids]
 
 
 CONTRACT = replace(
-    public.GRU_CELL,
-    reference=_unit(),
-    generate=partial(public.some_cell, states=1, blocks=3),
+    public.GRU_WEIGHTS,
+    reference=_weights(),
+    generate=_some_language,
     pitfalls=[
-        Pitfall(public.Z_REVERSED, _unit(gates=lambda r, z: (r, 1 - z))),
-        Pitfall(public.RESET_TOO_EARLY, _unit(candidate=lambda r, x, h, W: x + (r * h) @ W)),
-        Pitfall(public.RESET_ON_ALL, _unit(candidate=lambda r, x, h, W: r * (x + h @ W))),
-        Pitfall(public.GATES_SWAPPED, _unit(gates=lambda r, z: (z, r))),
+        Pitfall(public.UPDATE_REVERSED, _weights(keep=-_BIG)),
+        Pitfall(public.VALUE_SQUASHED, _weights(inverse=float)),
+        Pitfall(public.RESET_OPEN, _weights(reset=_BIG)),
+        Pitfall(public.NO_FEEDBACK, _weights(feedback=0)),
+        Pitfall(public.WEAK_FEEDBACK, _weights(feedback=-1)),
     ],
 )

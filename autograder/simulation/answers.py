@@ -42,7 +42,7 @@ MISTAKES = {
     "dropout": [(" / (1 - p)", ""), (">= p", "< p")],
     "StackedLM": [("nn.ModuleList(layers)", "layers"), ("self.dropout(states)", "states")],
     "two_level_log_probs": [("class_logits.log_softmax(dim=0)", "class_logits")],
-    "gru_cell": [("z * h + (1 - z) *", "(1 - z) * h + z *"), ("r, z =", "z, r =")],
+    "gru_weights": [("np.arctanh(effect)", "effect"), ("[[0, 0, -big]]", "[[0, 0, -1]]")],
 }
 # A right but roundabout answer, which two simulated students have in common.
 SHARED = {

@@ -10,9 +10,10 @@ import numpy as np
 
 from lmcourse.exercises.comparing import same_arrays
 from lmcourse.exercises.contract import Answer, Case, Contract, Deferred, Example, Pitfall
-from lmcourse.exercises.plain import brief
+from lmcourse.exercises.plain import brief, to_plain
 from lmcourse.exercises.tensors import Tensor, cat, one_thread, stack, with_gradients, with_tensors
 from lmcourse.exercises.toy_arrays import by_name, floats, some_array, some_ids
+from lmcourse.gru import gru_states
 
 _ours = partial(Deferred, "lmcourse.neural.by_hand")
 _stacking = partial(Deferred, "lmcourse.exercises.stacking")
@@ -27,7 +28,7 @@ def _torchs(*names: str) -> list[Deferred]:
     return [Deferred("torch.nn", name) for name in names]
 
 
-def some_cell(rng: Random, size: int, states: int, blocks: int) -> Case:
+def _some_cell(rng: Random, size: int, states: int, blocks: int) -> Case:
     """An input, so many states, and weights with so many blocks of H columns."""
     batch, d, H = 1 + size // 4, 1 + size // 3, 2 + size // 6
     shapes = [(batch, d), *[(batch, H)] * states, (d, blocks * H), (H, blocks * H), (blocks * H,)]
@@ -35,7 +36,7 @@ def some_cell(rng: Random, size: int, states: int, blocks: int) -> Case:
 
 
 def _some_sequence(rng: Random, size: int) -> Case:
-    x, *rest = some_cell(rng, size, states=1, blocks=1)
+    x, *rest = _some_cell(rng, size, states=1, blocks=1)
     return some_array(rng, len(x), 2 + size // 3, x.shape[1]), *rest
 
 
@@ -127,7 +128,7 @@ PADDED_LOSS = Contract(
     generate=_some_batch,
     pitfalls=[
         Pitfall(
-            "The padding is scored too. Keep only the first `lengths[i]` targets of row i.",
+            "The padding is scored too. Keep only the first `lengths[row]` targets of a row.",
             lambda logits, targets, lengths: _token_losses(logits, targets).mean(),
         ),
         Pitfall(
@@ -224,7 +225,7 @@ LSTM_CELL = Contract(
             hint="The gates read the old state `h`, and add `b`.",
         ),
     ],
-    generate=partial(some_cell, states=2, blocks=4),
+    generate=partial(_some_cell, states=2, blocks=4),
     pitfalls=[
         Pitfall(
             "The input and forget gates are swapped. The blocks are in the order i, f, g, o.",
@@ -435,41 +436,72 @@ TWO_LEVEL_LOG_PROBS = Contract(
     ],
 )
 
-Z_REVERSED = "z is the share of the old state that is kept, and 1 - z that of the candidate."
-RESET_TOO_EARLY = (
-    "The reset gate multiplies `h` before the matrix. Here it comes after: r * (h @ W)."
-)
-RESET_ON_ALL = (
-    "The reset gate also scales the input and the bias. It applies to the state's part only."
-)
-GATES_SWAPPED = "The two gates are swapped. The blocks are in the order r, z, n."
+_STATE_LEEWAY = 0.05
 
-GRU_CELL = Contract(
-    "gru_cell",
+
+def _run_gru(answer: Answer, case: Case) -> Any:
+    """The states that the answer's weights lead to, so that any sound weights pass."""
+    effects, ids = case
+    weights = to_plain(answer(effects))
+    try:
+        W_x, W_h = map(floats, weights)
+    except (TypeError, ValueError):
+        return "none: the result is not a pair of tables of numbers"
+    if (W_x.shape, W_h.shape) != ((len(effects), 3), (1, 3)):
+        return f"none: the shapes are {W_x.shape} and {W_h.shape}"
+    return [round(state, 4) + 0.0 for state in gru_states(W_x, W_h, ids)]  # + 0.0 clears a -0.0
+
+
+def _same_states(expected: Any, observed: Any) -> str | None:
+    if not isinstance(expected, list) or not isinstance(observed, list):
+        return "Return the pair `(W_x, W_h)`, with the shapes (V, 3) and (1, 3)."
+    if len(expected) != len(observed) or not all(isinstance(h, int | float) for h in observed):
+        return ""
+    for step, (wanted, state) in enumerate(zip(expected, observed), 1):
+        if not abs(state - wanted) <= _STATE_LEEWAY:
+            return f"After step {step} the state should be {wanted:g}, but it is {state:g}."
+    return None
+
+
+UPDATE_REVERSED = (
+    "Nothing is ever stored. The update gate is the share of the old state that is kept, so a "
+    "word that writes needs it near 0."
+)
+VALUE_SQUASHED = "The number is stored as its tanh. Which input to tanh gives the number itself?"
+RESET_OPEN = "The old state disturbs a number that is being stored. Which gate can shut it out?"
+NO_FEEDBACK = "A flip gives 0, so its candidate does not see the old state. That takes r and W_h."
+WEAK_FEEDBACK = "A flip has the right sign, but falls short. Only a large input takes tanh near 1."
+
+GRU_WEIGHTS = Contract(
+    "gru_weights",
     points=4,
-    also_forbidden=_torchs("GRU", "GRUCell"),
-    probe=with_gradients,
-    compare=same_arrays,
-    show=by_name("gru_cell", "x, h, W_x, W_h, b"),
+    probe=_run_gru,
+    compare=_same_states,
+    show=lambda case: f"gru_weights({brief(case[0])})\n  and the GRU reads the ids {case[1]}",
+    label="its states",
     examples=[
-        # r = 0.5, z = 0.75, n = tanh(log 3) = 0.8
+        Example([0.8, -0.5, "keep", "flip"], [0, 2, 3, 1], gives=[0.8, 0.8, -1.0, -0.5]),
         Example(
-            *map(floats, [[[1]], [[1]], [[0, _LOG_3, _LOG_3 / 2]], [[0, 0, _LOG_3]], [0, 0, 0]]),
-            gives=floats([[0.95]]),
-            hint="Here r = 0.5 and z = 0.75, and n = tanh(0.55 + r × 1.10) = 0.8.",
+            ["flip", -0.2],
+            [1, 0, 0],
+            gives=[-0.2, 1.0, -1.0],
+            hint="Both words write, so both need u near 0. Even -0.2 must flip all the way to 1.",
         ),
-        # r = (0.25, 0.5), z = (0.5, 0.5), n = (0, tanh(log 2)) = (0, 0.6)
         Example(
-            *map(floats, [[[0]], [[1, 0]], [[1] * 6], [[0] * 5 + [2 * _LOG_2], [0] * 6]]),
-            floats([-_LOG_3, 0, 0, 0, 0, 0]),
-            gives=floats([[0.5, 0.3]]),
+            ["keep", 0.9],
+            [1] + [0] * 59,
+            gives=[0.9] * 60,
+            hint="To keep the state, u must be very near 1: even 0.99 loses 1% at every step.",
         ),
     ],
     pitfalls=[
-        Pitfall(Z_REVERSED, gives=[[[0.85]], [[0.5, 0.3]]]),
-        Pitfall(RESET_TOO_EARLY, gives=[[[0.95]], [[0.5, 0.166667]]]),
-        Pitfall(RESET_ON_ALL, gives=[[[0.919305]], [[0.5, 0.3]]]),
-        Pitfall(GATES_SWAPPED, gives=[[[0.939717]], [[0.25, 0.3]]]),
+        Pitfall(UPDATE_REVERSED, gives=[[0.0] * 4, [0.0] * 3, [0.0] * 60]),
+        Pitfall(
+            VALUE_SQUASHED, gives=[[0.664, 0.664, -1.0, -0.462], [-0.197, 1.0, -1.0], [0.716] * 60]
+        ),
+        Pitfall(RESET_OPEN, gives=[[0.8, 0.8, -1.0, 1.0], [-0.2, 1.0, -1.0], [0.9] * 60]),
+        Pitfall(NO_FEEDBACK, gives=[[0.8, 0.8, 0.0, -0.5], [-0.2, 0.0, 0.0], [0.9] * 60]),
+        Pitfall(WEAK_FEEDBACK, gives=[[0.8, 0.8, -0.664, -0.5], [-0.2, 0.197, -0.195], [0.9] * 60]),
     ],
 )
 
@@ -481,5 +513,5 @@ CONTRACTS = [
     DROPOUT,
     STACKED_LM,
     TWO_LEVEL_LOG_PROBS,
-    GRU_CELL,
+    GRU_WEIGHTS,
 ]

@@ -10,6 +10,7 @@ from autograder.private import whole_contract
 from lmcourse.adam import AdamW
 from lmcourse.feed_forward import FeedForwardLM, backward, embed, embedding_gradient, forward
 from lmcourse.finite_differences import numerical_gradient
+from lmcourse.gru import gru_states
 from lmcourse.log_linear import log_linear_gradient, log_linear_loss
 from lmcourse.neural import by_hand
 from lmcourse.neural.inspection import gate_values
@@ -99,11 +100,19 @@ def our_weights(module):
 def test_our_cells_are_torchs(seed):
     torch.manual_seed(seed)
     xs, h, c = torch.randn(2, 5, 3), torch.randn(2, 4), torch.randn(2, 4)
-    rnn, lstm, gru = nn.RNN(3, 4, batch_first=True), nn.LSTMCell(3, 4), nn.GRUCell(3, 4)
-    x, gru_cell = xs[:, 0], whole_contract("gru_cell").reference
+    rnn, lstm = nn.RNN(3, 4, batch_first=True), nn.LSTMCell(3, 4)
+    x = xs[:, 0]
     torch.testing.assert_close(by_hand.unroll(xs, h, *our_weights(rnn)), rnn(xs, h[None])[0])
     torch.testing.assert_close(by_hand.lstm_cell(x, h, c, *our_weights(lstm)), lstm(x, (h, c)))
-    torch.testing.assert_close(gru_cell(x, h, *our_weights(gru)), gru(x, h))
+
+
+@seeds
+def test_our_one_unit_gru_is_torchs(seed):
+    torch.manual_seed(seed)
+    gru, ids = nn.GRU(4, 1, bias=False).requires_grad_(False), [2, 0, 3, 3, 1]
+    theirs = gru(torch.eye(4)[ids], torch.tensor([[0.5]]))[0][:, 0]
+    ours = gru_states(gru.weight_ih_l0.T, gru.weight_hh_l0.T, ids, h=0.5)
+    assert ours == pytest.approx(theirs.tolist(), abs=1e-6)
 
 
 @pytest.mark.parametrize("limit", [0.5, 100])

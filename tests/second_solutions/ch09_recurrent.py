@@ -58,8 +58,9 @@ def two_level_log_probs(class_logits, word_logits, classes):
     return result
 
 
-def gru_cell(x, h, W_x, W_h, b):
-    x_r, x_z, x_n = (x @ W_x + b).chunk(3, dim=1)
-    h_r, h_z, h_n = (h @ W_h).chunk(3, dim=1)
-    n = torch.tanh(x_n + torch.sigmoid(x_r + h_r) * h_n)
-    return n + torch.sigmoid(x_z + h_z) * (h - n)
+def gru_weights(effects):
+    W_x = torch.zeros(len(effects), 3)
+    W_x[:, 0] = torch.tensor([0 if effect == "flip" else -14 for effect in effects])
+    W_x[:, 1] = torch.tensor([9 if effect == "keep" else -7 for effect in effects])
+    W_x[:, 2] = torch.tensor([0.0 if isinstance(e, str) else e for e in effects]).atanh()
+    return W_x, torch.tensor([[0.0, 0.0, -40.0]])

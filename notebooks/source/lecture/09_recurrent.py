@@ -23,7 +23,7 @@ from lmcourse import widgets
 from lmcourse.neural.inspection import unit_that_tracks
 
 # %%
-widgets.show_of_hands("twenty_steps", "An error travels back through an RNN, one word at a time.")
+widgets.show_of_hands("twenty_steps", "A gradient travels back through an RNN, one word at a time.")
 
 # %%
 widgets.gradient_through_time()
