@@ -9,7 +9,10 @@ from tests.support.commands import run
 from tests.support.notebooks import NAMES, solved, student_notebook, submit
 
 
-@pytest.mark.parametrize("name", NAMES)
+# One notebook without torch and one with it stand for the rest, which take minutes.
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.full] * (n[:2] not in ("03", "09"))) for n in NAMES]
+)
 def test_autograde_gives_the_model_solutions_every_point_and_the_blank_none(stock_course, name):
     course = stock_course
     released = nbformat.read(course / "release" / name / f"{name}.ipynb", as_version=4)
