@@ -366,7 +366,7 @@ old memory ───> × f ───> + ─────┬───────�
  candidate ───> × i ─────┘      └──> tanh ──> × o ──> new state
 ```
 
-Here is one unit doing the job, with 1 for plural and −1 for singular.
+Here is one unit doing the job, with gates that we chose by hand, and with 1 for plural and −1 for singular.
 
 | word read | candidate $g$ | write $i$ | keep $f$ | memory $c$ | show $o$ | state $h$ |
 |---|---|---|---|---|---|---|
@@ -669,7 +669,7 @@ print("the same result twice, after eval():", torch.equal(model(x), model(x)))
 
 # %% [markdown]
 r"""
-We never listed the parameters, and yet the model knows them. Every module that is stored as an attribute is **registered**, and
+We never listed the parameters, and yet the model knows them. (`nn.Linear` stores its matrix transposed.) Every module that is stored as an attribute is **registered**, and
 `model.parameters()` collects the weights of all the registered parts for the optimiser. In the same way, `model.train()` and
 `model.eval()` tell every registered part whether it is in training. That is how `nn.Dropout` knows when to drop.
 
