@@ -123,7 +123,7 @@ def command_for(arguments: "list[str]") -> "list[str]":
     if needed and HANDED_OUT.is_dir() and not (ROOT / needed).is_dir():
         sys.exit(f"A handout has no command {name!r}. To open the notebooks: python3 start.py")
     if name == "test":
-        return [str(PYTHON), "-m", "pytest", "--numprocesses=2", *rest]
+        return [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *rest]
     if name in ("lmcourse", "lmgrade"):
         return [str(SCRIPTS / name), *rest]
     sys.exit(f"There is no command {name!r}.\n\n{__doc__}")

@@ -23,9 +23,9 @@ _PATTERNS: dict[System, re.Pattern[str]] = {
         r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>[^/]+?) - "
         r"(?P<time>(?:(?! - )[^/])*?\d{4}[^/]*?)(?: - |/))(?P<file>.+)"
     ),
-    "canvas": re.compile(
+    "canvas": re.compile(  # whose attachment id is never a chapter's number, such as 04
         r"(?P<prefix>(?:(?P<first>LATE_)?anon_(?P<anon>[^\W_]+)"
-        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))_(?P<serial>[1-9]\d*)_)(?P<file>[^/]+)"
+        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))_(?P<serial>(?!0\d_)\d+)_)(?P<file>[^/]+)"
     ),
 }
 _MAX_WRAPPERS = 3

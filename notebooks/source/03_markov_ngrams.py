@@ -62,7 +62,7 @@ This is a **Markov assumption**: given the last $N - 1$ words, the next word is 
 earlier ones. We call those $N - 1$ words the **context**, $c$. The history, $h$, is still the whole
 sentence so far. The context and the predicted word together make a run of $N$ tokens, an **N-gram**, and $N$ is the **order** of the model. The chain rule becomes
 
-$$P_X(w_{1:\ell}) \;=\; \prod_{i=1}^{\ell+1} P(w_i \mid w_{i-N+1:i-1}),$$
+$$P(w_{1:\ell}) \;=\; \prod_{i=1}^{\ell+1} P(w_i \mid w_{i-N+1:i-1}),$$
 
 where, as before, $w_{\ell+1}$ is EOS, and $w_{i-N+1:i-1}$ is the $N - 1$ tokens before position $i$.
 

@@ -322,7 +322,7 @@ by_context = dev_log_prob(lm.AddAlpha(lambda count, followers: followers / V), 2
 ax.axhline(by_context, color="C0", linestyle=":", label="bigram, alpha = followers / V")
 ax.axhline(dev_log_prob(lm.MLE(), 1), color="grey", linestyle="--", label="unigram, not smoothed")
 ax.set(xlabel="alpha", ylabel="held-out log probability", ylim=(-8.3, -4.8))
-ax.set_title("No alpha rescues the trigram model")
+ax.set_title("No constant alpha rescues the trigram model")
 fig.legend(loc="outside lower center", ncols=2)
 plt.show()
 

@@ -318,7 +318,7 @@ called the **winner's curse**, and we can measure it.
 Here are three settings in two **trials**. Each trial is a separate experiment, with a dev text and a test text of
 its own. The entries are perplexities.
 
-| | dev: setting 0 | 1 | 2 | test: setting 0 | 1 | 2 |
+| | dev, setting 0 | dev, setting 1 | dev, setting 2 | test, setting 0 | test, setting 1 | test, setting 2 |
 |---|---|---|---|---|---|---|
 | trial 0 | 100 | 96 | 98 | 101 | 102 | 99 |
 | trial 1 | 104 | 105 | 97 | 103 | 100 | 105 |
@@ -515,8 +515,7 @@ The add-one bigram loses even to the unigram: context is no use to a model that 
 
 ## 4. Is the difference real?
 
-The 5-gram model leads the trigram by a few points of perplexity. In nats per token, that is the gain of 0.03 that
-notebook 04 ended by doubting. The test text is only a sample of what presidents say. With other sentences, would it still lead?
+The 5-gram model leads the trigram by a few points of perplexity. That is about 0.03 nats per token, as small as the gain that notebook 04 ended by doubting. The test text is only a sample of what presidents say. With other sentences, would it still lead?
 
 We cannot get more test texts, but we can imitate them. Draw as many sentences as the test text has, at random from that same text and **with
 replacement**, so that some come twice and some not at all. Measure both models on the draw, and note the difference. Do that a thousand times,
@@ -897,7 +896,7 @@ Compare the result with `lm.perplexity(trigram, corpus.dev)`. On which text shou
 - Surprisal is minus the log probability of what happened. Perplexity is the exponential of its mean over all tokens, EOS included: a branching factor.
 - Fit on train, choose on dev, and report on test, with whole documents held out. Dev flatters whatever was chosen on it.
 - A paired bootstrap tells a real lead from a lucky one.
-- Perplexities are comparable only on the same text, with the same tokens and the same history. Otherwise use bits per character, and make UNK pay for its spelling.
+- Perplexities are comparable only on the same text, with the same tokens and the same history. If only the tokens differ, use bits per character, and make UNK pay for its spelling.
 
 **The flaw.** Perplexity is an **intrinsic** measure: it looks at the model alone. Nobody wants a low perplexity for its own sake. They want fewer typos, or better subtitles, and a measure of
 that is **extrinsic**. [Notebook 06](06_beyond_perplexity.ipynb) puts our models to work, and asks whether the two kinds of measure agree.

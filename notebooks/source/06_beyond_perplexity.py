@@ -77,7 +77,7 @@ the language model overrules the ear. With $\lambda = 0.25$ they score −2.5 an
 
 ### Exercise 1 · Rerank (2 points)
 
-Write `rerank(candidates, log_prob, weight)`. Each candidate is a pair of a list of words and its channel log probability. In this notebook we score whole sentences, so the
+Write `rerank(candidates, log_prob, weight)`. Each candidate is a pair of a list of words and its channel log probability, and `weight` is $\lambda$. In this notebook we score whole sentences, so the
 language model is passed in as `log_prob(words)`, which returns a sentence's log probability. It is finite. Return a new list of pairs
 `(words, score)`, with the highest score first. Candidates with equal scores keep their order. The list may be empty.
 
@@ -261,7 +261,7 @@ for typo, by_unigram, by_trigram in [row for row in pairs if row[1] != row[2]][:
 
 # %% [markdown]
 r"""
-Those are the first cases on which the two models disagree. The unigram model picks the commonest word within an edit or two, whatever the sentence says. The typed word is a candidate too, as it might be a real word that we lack, so now and then a typo is left standing. Try your own with
+Those are the first cases on which the two models disagree. The unigram model weighs only how common a word is and how many edits it needs, whatever the sentence says. The typed word is a candidate too, as it might be a real word that we lack, so now and then a typo is left standing. Try your own with
 `correctors["Kneser-Ney trigram"].correct(lm.tokenise("We must protcet our chidren."))`.
 
 ## 3. A predictive keyboard

@@ -27,7 +27,7 @@ By the end of this notebook you will be able to
 - steer generation with temperature, top-k and top-p.
 
 **Time:** about two and a half hours, and half an hour more for the optional parts. The end of section 4 is a good
-place for a break. **You need:** notebook 05, and the idea of a derivative as a slope. We teach the numpy as we go.
+place for a break. **You need:** notebooks 05 and 06, and the idea of a derivative as a slope. We teach the numpy as we go.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -73,7 +73,7 @@ Write `history_features(history)`, which returns a list with the name of each ac
 | Name | Active |
 |---|---|
 | `"bias"` | always |
-| `"last=w"` | for the last word *w*, which is `BOS` if there is none |
+| `"last=w"` | for the last word *w*. If there is none, *w* is `BOS`, which gives `"last=<s>"` |
 | `"second=w"` | for the word before that, again padded with `BOS` |
 | `"ending=xy"` | for the last two letters of the last word, if it has five or more |
 | `"recent=w"` | for each word among the last four of the history, which never includes `BOS` |
@@ -126,7 +126,7 @@ r"""
 ## 2. From votes to probabilities
 
 Each feature has a **weight** for every word of the vocabulary: a vote for that word if it is above 0, and against if it is
-below. The weights are the model's parameters, and from now on the two words mean the same.
+below. The weights are the model's parameters, and from now on we use either name.
 
 Here is a toy with two features and three words, which we will use throughout. Its weights are $\log 2 \approx 0.69$
 and $\log 3 \approx 1.10$, to keep the arithmetic easy. Say that both features are active. We add up the votes for each
@@ -304,7 +304,7 @@ For example, `log_linear_loss(toy, [([0, 1], 1), ([0], 2)])` is about 1.04.
 
 <details><summary>Hint</summary>
 
-`weights[active]` is the matrix of the active rows. Along which axis must you sum it to get one logit for each word? From here on you may use the course's `softmax(logits)`, which gives probabilities.
+`weights[active]` is the matrix of the active rows. Along which axis must you sum it to get one logit for each word? Then use your `log_softmax`. From here on you may also use the course's `softmax(logits)`, which gives probabilities, though a tiny one can underflow to 0.
 
 </details>
 """

@@ -114,6 +114,9 @@ shorter, but then *man bites* and *bites man* would look the same.
 
 We handle $B$ examples at once, as a **batch**, with one row for each. One large matrix product is far quicker than many small ones, and the mean gradient of a batch is steadier than that of one example.
 
+To put rows side by side we use the method `reshape`, which regroups an array's numbers and keeps their order:
+`np.arange(6).reshape(2, 3)` is `[[0, 1, 2], [3, 4, 5]]`.
+
 ### Exercise 2 · Look up and concatenate (2 points)
 
 Write `embed(E, contexts)`. `contexts` is an array of ids of shape $(B, k)$. Return $x$, an array of shape $(B, kd)$.
@@ -122,8 +125,8 @@ For example, with the table above, `embed(E, np.array([[1, 2]]))` is `[[1, 0, 0.
 
 <details><summary>Hint</summary>
 
-No loop is needed. As in notebook 07, an array of row numbers picks rows, so `E[contexts]` has shape $(B, k, d)$. The method
-`reshape` regroups an array's numbers and keeps their order: `np.arange(6).reshape(2, 3)` is `[[0, 1, 2], [3, 4, 5]]`.
+No loop is needed. As in notebook 07, an array of row numbers picks rows, so `E[contexts]` has shape $(B, k, d)$. A
+`reshape` then joins the last two axes.
 
 </details>
 """
@@ -308,7 +311,7 @@ Here is the whole backward pass of the tiny network, with word 1 as the target a
 There is our 1.664 again. The signs make sense too. The hidden unit was voting for word 0, which was wrong, so $\bar{h}$ is above
 0, and a step against the gradient turns that unit down.
 
-Rule 1 needs one new piece of numpy. Indexing with *two* arrays pairs them up, and so can reach one entry in each row.
+For rule 1, recall from notebook 07 that indexing with *two* arrays pairs them up, and so can reach one entry in each row.
 """
 
 # %% tags=["demo"]
@@ -383,6 +386,8 @@ One step is left. The input $x$ is not a parameter, but it was copied from rows 
 
 Say that $d = 1$, that the contexts are (1, 0) and (1, 1), and that the rows of $\bar{x}$ are (1, 2) and (10, 20). Word 0 gets 2. Word 1 gets 1 + 10 + 20 = 31.
 
+Take care: `gradient[ids] += pieces`, which served us in notebook 07, silently keeps only the last piece of an id that is repeated.
+
 ### Exercise 5 · The embeddings' gradient (4 points)
 
 Write `embedding_gradient(dx, contexts, V)`. `dx` is $\bar{x}$, of shape $(B, kd)$, and `contexts` has shape $(B, k)$. Return $\bar{E}$, of shape $(V, d)$.
@@ -391,8 +396,8 @@ For example, `embedding_gradient(np.array([[1.0, 2.0], [10.0, 20.0]]), np.array(
 
 <details><summary>Hint</summary>
 
-Reshape `dx` into $Bk$ pieces of length $d$, and `contexts` into $Bk$ ids. Then beware of `gradient[ids] += pieces`. When an id
-is repeated, numpy keeps only its last piece, and gives no warning. Use a loop, or `np.add.at(gradient, ids, pieces)`.
+Reshape `dx` into $Bk$ pieces of length $d$, and `contexts` into $Bk$ ids. Then add them up in a loop, or with
+`np.add.at(gradient, ids, pieces)`.
 
 </details>
 """
@@ -564,7 +569,7 @@ embeddings of rare words are like the second.
 
 So we use **Adam**. For each weight it keeps a running mean of the recent gradients, and divides that by their typical size. If
 our two weights' gradients keep their signs, both ratios are about 1, and both weights move at the same pace. Each step also
-shrinks the matrices a little towards 0. This **weight decay** has the same purpose as the L2 regularisation of notebook 07.
+shrinks the matrices a little towards 0. This is the weight decay of notebook 07, applied here as a step of its own.
 
 One epoch takes one to three minutes. While it runs, make a prediction.
 """

@@ -401,7 +401,7 @@ of 0 makes it about 0.5. Go back to the widget of section 3 and try both. At 0 t
 ### Exercise 4 · The LSTM cell (4 points)
 
 Write `lstm_cell(x, h, c, W_x, W_h, b)`, which takes one step, and returns the pair of the new `h` and the new `c`. `x` has shape $(B, d)$, and `h` and `c` have shape $(B, H)$. The weights have shapes $(d, 4H)$, $(H, 4H)$ and $(4H,)$, with the blocks in the order $i$, $f$, $g$, $o$.
-The sigmoid is `torch.sigmoid`. Do not use torch's own LSTM.
+The sigmoid is `torch.sigmoid`, and `a.chunk(4, dim=1)` cuts the columns of `a` into a tuple of four equal blocks. Do not use torch's own LSTM.
 
 For example, this is the unit above, and the result is about `([[0.40]], [[1.1]])`:
 
@@ -525,7 +525,7 @@ once that noun is not the subject. It can do better: trained on sentences with a
 most of our sentences the subject is far back, where little of the gradient reaches.
 
 The default LSTM does no better, since a forget gate of 0.5 also halves the gradient at each step. Gates make a long memory
-*possible*, and starting them open lets training find it. That LSTM gets the verb right even over distances that it has never seen.
+*possible*, and starting them open lets training find it. The LSTM with a forget bias of 3 gets the verb right even over distances that it has never seen.
 It has learnt a rule, and not a list.
 
 ## 5. Dropout, and a whole model

@@ -252,7 +252,7 @@ For example, with `E = np.array([[3.0], [7.0], [-1.0]])` and `C = np.array([[0],
 
 <details><summary>Hint</summary>
 
-Call your `negative_sampling_loss`. Mind that a slice which starts below 0 counts from the end.
+Call your `negative_sampling_loss`. Here its `centre` gets the mean of the context words, and its `neighbour` gets the centre word's row of $C$. Mind that a slice which starts below 0 counts from the end.
 
 </details>
 """
@@ -664,7 +664,7 @@ Say that *united* is the centre in 4 of 10 training pairs, and *states* is the c
 | centre *united* | 3 | 1 |
 | centre *must* | 1 | 5 |
 
-The log of that ratio, $\log (0.3 / 0.16) \approx 0.63$, is their **pointwise mutual information**. For a centre $w$ and a context word $w'$,
+The log of the real share divided by the share that chance would give, $\log (0.3 / 0.16) \approx 0.63$, is their **pointwise mutual information**. For a centre $w$ and a context word $w'$,
 
 $$\text{PMI}(w, w') = \log \frac{P(w, w')}{P(w)\, P(w')}.$$
 

@@ -297,7 +297,7 @@ hidden.compare(
 
 # %% [markdown]
 r"""
-We can do that at each of the two LSTM layers, which we call layers 1 and 2. We also count the word's static embedding as layer 0, written twice so that the sizes match. So each use of a word gets three vectors of 384 numbers. These are **contextual embeddings**.
+We can do that at each of the two LSTM layers, which we call layers 1 and 2. (The course's code calls a layer a `level`.) We also count the word's static embedding as layer 0, written twice so that the sizes match. So each use of a word gets three vectors of 384 numbers. These are **contextual embeddings**.
 
 Now for the test. We have 783 sentences from the speeches, each with one of the tangled words of notebook 10: *interest*, *right*, *state* or *power*. We write some new sentences, and look up the uses whose vectors at layer 2 are nearest. Try your own: each must hold one of those four, in that very form.
 """
@@ -456,7 +456,7 @@ assert (
 
 # %% [markdown]
 r"""
-The static vector is the same in every sentence, so all that its probe can do is to give one answer throughout. ELMo is far above it, by much more than the intervals.
+The static vector is the same in every sentence, so all its centroids coincide. Our probe breaks the tie in favour of the commonest sense, and gives that answer throughout. ELMo is far above it, by much more than the intervals.
 
 But the cheap baseline is close behind. Next to *rates*, anybody can tell what *interest* means. The forward half alone, which we began by praising, even falls a little below that baseline, for it never sees a clue that comes after the word. Adding the backward half brings a clear gain: the first paired interval is wholly above 0.
 
@@ -484,7 +484,7 @@ The middle 95% of the results of many such draws is the interval.
 
 Write `error_reductions(baseline, new, draws)`. `baseline` and `new` are lists of 1 for right and 0 for wrong, on the same test sentences. `draws` is a list of draws, and each draw is a list of sentence numbers, counted from 0. Return a list with the error reduction on each draw. A sentence counts as often as it is drawn, and the result is below 0 where the new system is worse.
 
-On some draws the baseline may make no errors. The result is then 0 if the new system makes none either, and otherwise `-np.inf`, since it is worse by more than any share.
+On some draws the baseline may make no errors. The result is then 0 if the new system makes none either, and otherwise `-np.inf`, since the formula then divides a negative number by 0.
 
 For example, `error_reductions([0, 0, 1, 1], [1, 0, 1, 1], [[0, 1, 2, 3], [0, 0, 1, 3], [1, 1, 2, 3]])` is `[1/2, 2/3, 0]`.
 """

@@ -166,7 +166,7 @@ r"""
 
 Where do the three vectors come from? In **self-attention**, every word of the sentence has all three. Its vector is multiplied by one learnt matrix to give its query, by a second to give its key, and by a third to give its value. So $A$ is square, with a row and a column for each word.
 
-Here is $A$ in a small Transformer that we trained on the speeches. It holds twelve such tables, in three layers of four "heads", which sections 2 and 3 explain. Choose layer 1 and head 2, and read along the row of *they*.
+Here is $A$ in a small Transformer that we trained on the speeches. It holds twelve such tables, in three layers of four "heads", which sections 2 and 3 explain. The sentence is now *We must give our children the schools they need*. Choose layer 1 and head 2, and read along the row of *they*.
 """
 
 # %% tags=["demo"]
@@ -181,7 +181,7 @@ assert weights[0, 1, 1 + words.index("they"), 1 + words.index("schools")] > 0.5
 
 # %% [markdown]
 r"""
-In that head, *they* gives over half of its weight to *schools*. That is a plural noun, but the wrong one: it is the children who need. A small model learns only rough habits.
+In that head, *they* gives over half of its weight to *schools*. That is a plural noun, but the wrong one: *they* means the children. A small model learns only rough habits.
 
 Still, any word is now one step from any other, so there is no long chain for a gradient to vanish along, as there was in notebook 09. And all the positions are computed at once, which makes it possible to train on vast amounts of text. The price is $T^2$ scores, where $T$ is the padded length of the batch.
 
@@ -735,7 +735,7 @@ To make this testable, you are given the random numbers. Each token has two, fro
 
 ### Exercise 6 · Corrupt a sentence (4 points)
 
-Write `corrupt(ids, choose, treat, random_ids, mask_id, rate)`. The first four are tensors of one shape, which may be any. Return a pair of tensors of that shape: the new ids, and True or False for whether each token was chosen. Do not change `ids`, which are still needed as the targets.
+Write `corrupt(ids, choose, treat, random_ids, mask_id, rate)`. The first four are tensors of the same shape, with any number of axes. `random_ids` holds, for each place, the id to put there if its token is swapped, and `mask_id` is the id of `[MASK]`. Return a pair of tensors of that shape: the new ids, and True or False for whether each token was chosen. Do not change `ids`, which are still needed as the targets.
 
 For example, for the table above the result is `([9, 7, 3, 4], [True, True, True, False])`.
 
@@ -833,7 +833,7 @@ hidden.compare(
 r"""
 ### Two masked models
 
-We have trained our small Transformer in this way too. Only the chosen tokens teach it anything, so it learns slowly, and we helped it by starting from the causal model and choosing 25%. Beside it we load **DistilBERT**, which has 6 blocks, and learnt from Wikipedia and thousands of books.
+We have trained our small Transformer in this way too. Only the chosen tokens teach it anything, so it learns slowly, and we helped it in two ways: it started from the causal model's weights, and we chose 25% of the tokens in place of 15%. Beside it we load **DistilBERT**, which has 6 blocks, and learnt from Wikipedia and thousands of books.
 """
 
 # %% tags=["demo"]

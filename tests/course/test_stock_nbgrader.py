@@ -26,6 +26,7 @@ def test_autograde_gives_the_model_solutions_every_point_and_the_blank_none(stoc
         assert blank.score == 0
 
 
+@pytest.mark.full
 def test_validate_tells_a_solved_notebook_from_a_wrong_one(course):
     name = "01_sample_spaces"
     right = submit(course, "right", name, solved(name))

@@ -11,7 +11,7 @@ from lmcourse.locations import NOTEBOOKS
 from lmcourse.student import work_folder
 from lmcourse.student.notebook_file import cells_of, edition_of, id_from_text, read_notebook
 from lmcourse.student.work_folder import refresh
-from tests.support.commands import run
+from tests.support.commands import lmgrade_in, run
 from tests.support.grading import (
     NAME,
     WRITTEN,
@@ -90,14 +90,14 @@ def test_a_submission_of_an_earlier_edition_is_graded_and_pointed_out(course):
     assert row["detail"] == "The notebook is of another edition. It lacks `prune`."
     result = json.loads((course / "autograded" / "a" / NAME / "result.json").read_bytes())
     assert result["answers"].keys() == {"truncate"}  # the older prose is not taken for an answer
-    run("lmgrade", "report", cwd=course)
+    lmgrade_in(course, "report")
     assert "edition did not ask" in (course / "reports" / f"{NAME}.html").read_text("utf-8")
 
     (course / "lmcourse.json").unlink()
     with editing_source(course) as source:
         source["cells"][0]["source"] = "# An older title"
-    assert f"other editions of {NAME}." in run("lmgrade", "init", course).stdout
-    assert f"Updated {NAME}." in run("lmgrade", "init", course, "--update").stdout
+    assert f"other editions of {NAME}." in lmgrade_in(course, "init", course).stdout
+    assert f"Updated {NAME}." in lmgrade_in(course, "init", course, "--update").stdout
     assert "An older title" in (course / "superseded/source" / NAME / "1" / FILE).read_text("utf-8")
     assert cells_of(read_notebook(course / "release" / NAME / FILE)) == cells_of(blank())
     assert exported(course)["a"] == row

@@ -20,9 +20,13 @@ from tests.support.notebooks import (
     second_solution,
 )
 
-SEEDS = range(20)
 every_exercise = pytest.mark.parametrize("exercise", EXERCISES)
 every_graded_exercise = pytest.mark.parametrize("exercise", GRADED)
+
+
+@pytest.fixture
+def seeds(pytestconfig):
+    return range(20 if pytestconfig.getoption("--full") else 3)
 
 
 class Unguarded(RemoteAnswer):
@@ -56,11 +60,11 @@ def test_the_reference_gives_the_results_worked_by_hand(exercise):
 
 
 @every_exercise
-def test_the_model_and_the_second_solution_pass_on_every_seed(exercise, monkeypatch):
+def test_the_model_and_the_second_solution_pass_on_every_seed(exercise, seeds, monkeypatch):
     for answer in (model_solution(exercise), second_solution(exercise)):
         report = visible_report(exercise, answer)
         assert report.passed, str(report)
-        for seed in SEEDS if exercise in GRADED else ():
+        for seed in seeds if exercise in GRADED else ():
             monkeypatch.setenv(SEED_VARIABLE, str(seed))
             report = hidden_report(exercise, answer)
             assert report.passed, f"seed {seed}: {report}"
@@ -88,8 +92,8 @@ def test_the_public_half_records_what_the_private_pitfalls_give(exercise):
 
 
 @every_graded_exercise
-def test_the_hidden_tests_reject_and_name_each_pitfall_on_every_seed(exercise, monkeypatch):
-    for seed in SEEDS:
+def test_the_hidden_tests_reject_and_name_each_pitfall_on_every_seed(exercise, seeds, monkeypatch):
+    for seed in seeds:
         monkeypatch.setenv(SEED_VARIABLE, str(seed))
         for pitfall in whole_contract(exercise).pitfalls:
             report = hidden_report(exercise, Unguarded(pitfall.solution))
@@ -98,9 +102,9 @@ def test_the_hidden_tests_reject_and_name_each_pitfall_on_every_seed(exercise, m
 
 
 @every_graded_exercise
-def test_hard_coding_the_visible_cases_earns_only_the_visible_points(exercise, monkeypatch):
+def test_hard_coding_the_visible_cases_earns_only_the_visible_points(exercise, seeds, monkeypatch):
     assert visible_report(exercise, HardCoded()).passed
-    for seed in SEEDS:
+    for seed in seeds:
         monkeypatch.setenv(SEED_VARIABLE, str(seed))
         assert hidden_report(exercise, HardCoded()).points == 0, f"seed {seed}"
 

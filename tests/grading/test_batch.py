@@ -255,7 +255,7 @@ def test_bad_settings_get_a_clear_error(course, line, arguments, said):
     assert said in run("lmgrade", "grade", *arguments, cwd=course, code=2).stderr
 
 
-def test_every_engine_and_stock_nbgrader_give_the_same_scores(course):
+def test_every_engine_and_stock_nbgrader_give_the_same_scores(course, pytestconfig):
     independent = {
         "truncate": model("truncate"),
         "count_ngrams": model("count_ngrams"),
@@ -281,11 +281,12 @@ def test_every_engine_and_stock_nbgrader_give_the_same_scores(course):
     assert len({points for points in spawned.values() if points and points % 1}) >= 2
     grade(course, "--force")
     assert by_cell() == spawned
-    run("nbgrader", "autograde", NAME, "--force", cwd=course)
-    assert by_cell() == spawned and len(results(course)) == 5
-    configure(course, 'del c["Autograde"]')
-    run("nbgrader", "autograde", NAME, "--force", cwd=course)
-    assert by_cell() == spawned and not results(course)
+    if pytestconfig.getoption("--full"):
+        run("nbgrader", "autograde", NAME, "--force", cwd=course)
+        assert by_cell() == spawned and len(results(course)) == 5
+        configure(course, 'del c["Autograde"]')
+        run("nbgrader", "autograde", NAME, "--force", cwd=course)
+        assert by_cell() == spawned and not results(course)
 
 
 def test_nbgrader_autograde_repairs_as_we_do_and_still_grades_other_assignments(course):

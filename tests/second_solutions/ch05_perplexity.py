@@ -28,15 +28,8 @@ def split_without_leaks(speeches, test_years):
 
 
 def winners_curse(dev, test):
-    curves = []
-    for on_dev, on_test in zip(dev.tolist(), test.tolist()):
-        lowest, gap, curve = math.inf, None, []
-        for seen, unseen in zip(on_dev, on_test):
-            if seen < lowest:
-                lowest, gap = seen, unseen - seen
-            curve.append(gap)
-        curves.append(curve)
-    return [fmean(gaps) for gaps in zip(*curves)]
+    r = np.arange(len(dev))
+    return [(test - dev)[r, dev[:, :m].argmin(axis=1)].mean() for m in range(1, dev.shape[1] + 1)]
 
 
 def bootstrap_differences(first, second, draws):

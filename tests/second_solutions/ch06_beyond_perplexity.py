@@ -70,12 +70,9 @@ def type_token_curve(sentences):
 
 
 def repeated_share(sentences, order):
-    is_repeat = [
-        any(words[j : j + order] == words[i : i + order] for j in range(i))
-        for words in sentences
-        for i in range(len(words) - order + 1)
-    ]
-    return np.mean(is_repeat) if is_repeat else 0
+    G = [[tuple(s[i : i + order]) for i in range(len(s) - order + 1)] for s in sentences]
+    n = sum(map(len, G))
+    return sum(len(g) - len(set(g)) for g in G) / n if n else 0
 
 
 def who_said_it(sentences, models, prior):

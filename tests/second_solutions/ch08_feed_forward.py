@@ -1,4 +1,3 @@
-import math
 from collections import deque
 
 import numpy as np
@@ -49,8 +48,14 @@ def embedding_gradient(dx, contexts, V):
 
 
 def widest_network(budget, V, k, tied):
-    linear, spare = (1 if tied else 2) * V + 1, max(budget - V, 0)
-    return (math.isqrt(linear**2 + 4 * k * spare) - linear) // (2 * k)
+    return max(
+        [0]
+        + [
+            d
+            for d in range(1, 10001)
+            if V * d + k * d * d + d + V + (0 if tied else V * d) <= budget
+        ]
+    )
 
 
 def tied_gradient(E, W, contexts, targets):

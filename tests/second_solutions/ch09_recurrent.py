@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 from torch import nn
 
@@ -59,8 +60,8 @@ def two_level_log_probs(class_logits, word_logits, classes):
 
 
 def gru_weights(effects):
-    W_x = torch.zeros(len(effects), 3)
-    W_x[:, 0] = torch.tensor([0 if effect == "flip" else -14 for effect in effects])
-    W_x[:, 1] = torch.tensor([9 if effect == "keep" else -7 for effect in effects])
-    W_x[:, 2] = torch.tensor([0.0 if isinstance(e, str) else e for e in effects]).atanh()
-    return W_x, torch.tensor([[0.0, 0.0, -40.0]])
+    rows = [
+        [0, 20, 0] if e == "keep" else [20, -20, 0] if e == "flip" else [-20, -20, np.arctanh(e)]
+        for e in effects
+    ]
+    return rows, [[0, 0, -20]]

@@ -31,14 +31,11 @@ def nearest_centroid(train, labels, test):
 
 
 def error_reductions(baseline, new, draws):
-    def on(draw):
-        times = np.bincount(draw, minlength=len(baseline))
-        old_wrong, new_wrong = (times[np.array(hits) == 0].sum() for hits in (baseline, new))
-        if old_wrong == new_wrong:
-            return 0
-        return 1 - new_wrong / old_wrong if old_wrong > 0 else float("-inf")
-
-    return list(map(on, draws))
+    out = []
+    for d in draws:
+        b, n = sum(1 - baseline[i] for i in d), sum(1 - new[i] for i in d)
+        out.append((b - n) / b if b else -np.inf if n else 0)
+    return out
 
 
 def scalar_mix(layers, scores, gamma):

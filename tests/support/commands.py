@@ -3,7 +3,13 @@
 import os
 import subprocess
 import sysconfig
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
+
+from typer.testing import CliRunner
+
+from autograder.cli import app
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sysconfig.get_path("scripts")
@@ -29,6 +35,16 @@ def run(name, *arguments, cwd=None, code=0, **environment):
         timeout=600,
     )
     assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def lmgrade_in(folder, *arguments, code=0):
+    """In this process, which saves seconds, unless the command must fork."""
+    if arguments[0] in ("grade", "regrade", "demo"):
+        return run("lmgrade", *arguments, cwd=folder, code=code)
+    with chdir(folder), patch.dict(os.environ):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == code, done.output
     return done
 
 

@@ -20,7 +20,7 @@ from autograder.simulation.answers import NAME, read_notebook
 from autograder.simulation.damage import FILE, code_cell, position
 from lmcourse.exercises.registry import contracts_of
 from tests.support import notebooks
-from tests.support.commands import run
+from tests.support.commands import lmgrade_in
 
 EXERCISES = [contract.id for contract in contracts_of(NAME)]
 WRITTEN = "two_failures"
@@ -71,7 +71,7 @@ def set_hidden_test(notebook, exercise, code):
 
 
 def exported(course, *arguments):
-    rows = csv.DictReader(io.StringIO(run("lmgrade", "export", *arguments, cwd=course).stdout))
+    rows = csv.DictReader(io.StringIO(lmgrade_in(course, "export", *arguments).stdout))
     return {row["student"]: row for row in rows}
 
 

@@ -2,12 +2,13 @@
 
 import re
 import shlex
+import shutil
 from datetime import datetime
 
 from autograder.cli import app
 from autograder.simulation.damage import FILE, as_saved
 from tests.support.browser import serving
-from tests.support.commands import ROOT, command, run
+from tests.support.commands import ROOT, command, lmgrade_in
 from tests.support.grading import NAME, solved
 from tests.support.lms import ABSENT, SYSTEMS, TARDY, ZOE, rows_of, zipped
 
@@ -15,7 +16,8 @@ GUIDE = (ROOT / "docs" / "instructor.md").read_text("utf-8")
 LINES = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
 
 
-def test_the_guides_commands_play_a_term(tmp_path):
+def test_the_guides_commands_play_a_term(new_course, tmp_path):
+    shutil.copytree(new_course, tmp_path / "nlp")  # so that `init` has little to do
     canvas, work, downloads = SYSTEMS["Canvas"], as_saved(solved())[FILE], tmp_path / "Downloads"
     downloads.mkdir()
     (downloads / "grades.csv").write_bytes(canvas.sheet({}, {}))
@@ -23,7 +25,8 @@ def test_the_guides_commands_play_a_term(tmp_path):
     files |= canvas.files(TARDY, datetime(2026, 9, 3), work, False) | {"by email.ipynb": work}
     zipped(downloads / "submissions.zip", files)
     folder = tmp_path
-    for line in LINES:
+    assert LINES[0] == "lmgrade demo ~/demo"  # which has a test of its own
+    for line in LINES[1:]:
         program, *arguments = (word.replace("~", str(tmp_path)) for word in shlex.split(line))
         if program == "cd":
             folder = folder / arguments[0]
@@ -31,7 +34,7 @@ def test_the_guides_commands_play_a_term(tmp_path):
             with serving(command(program, *arguments), tmp_path / "home", cwd=folder):
                 pass
         else:
-            run(program, *arguments, cwd=folder)
+            lmgrade_in(folder, *arguments)
     scores = dict.fromkeys([ZOE, TARDY, ABSENT], 28)
     assert (downloads / "filled.csv").read_bytes() == canvas.sheet(scores, {})
     totals = rows_of((folder / "totals.csv").read_text("utf-8"))
