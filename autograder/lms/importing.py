@@ -39,7 +39,7 @@ def import_download(
     if source.is_dir() and course.folder("submitted").is_relative_to(source.resolve()):
         raise ValueError(f"{source} holds the course's own submissions. Name the download.")
     listing = read_listing(roster) if roster else None
-    with course.locked(), open_download(source, course.limits) as entries:
+    with open_download(source, course.limits) as entries, course.locked():
         people = load_people(course)
         said = enrol(people, list(listing.students().values())) if listing else []
         found = recognise(entries, name, course.names, lambda text: _is_known(people, text), system)

@@ -34,7 +34,7 @@ def filed(course):
 
 
 def everything(course):
-    return {p: p.read_bytes() for p in course.rglob("*") if p.is_file() and p.suffix != ".lock"}
+    return {p: p.read_bytes() for p in course.rglob("*") if p.is_file()}
 
 
 @pytest.mark.parametrize(
