@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -16,7 +17,7 @@ from autograder.lms.attempts import Attempt, latest_attempt
 from autograder.lms.downloads import Entry, open_download
 from autograder.lms.ledger import Filed, Ledger
 from autograder.lms.listing import Listing, read_listing
-from autograder.lms.uploads import Recognised, System, Upload, recognise
+from autograder.lms.uploads import Recognised, System, Upload, recognise, with_usernames
 from autograder.people import Identity, Key, Match, People, Person
 from autograder.roster import enrol, load_people, save_people
 from lmcourse.student.records import replace_file, set_aside
@@ -39,10 +40,13 @@ def import_download(
     if source.is_dir() and course.folder("submitted").is_relative_to(source.resolve()):
         raise ValueError(f"{source} holds the course's own submissions. Name the download.")
     listing = read_listing(roster) if roster else None
-    with open_download(source, course.limits) as entries, course.locked():
+    with ExitStack() as held:
+        entries = held.enter_context(open_download(source, course.limits))
+        found = recognise(entries, name, course.names, system)
+        held.enter_context(course.locked())  # only now, since even the lock writes a file
         people = load_people(course)
         said = enrol(people, list(listing.students().values())) if listing else []
-        found = recognise(entries, name, course.names, lambda text: _is_known(people, text), system)
+        found = with_usernames(found, lambda text: _is_known(people, text))
         importer = _Importer(course, name, people, _worksheet_times(course, listing))
         attempts = importer.attempts(importer.place(found, matches or {}))
         save_people(course, people)

@@ -55,7 +55,6 @@ def recognise(
     entries: Sequence[Entry],
     name: str,
     assignments: Collection[str],
-    is_login: Callable[[str], bool],
     only: System | None = None,
 ) -> Recognised:
     for depth in range(_MAX_WRAPPERS):
@@ -65,8 +64,6 @@ def recognise(
             uploads = [_upload(system, entry, match) for entry, match in matches if match]
             strays = [entry for entry, match in matches if not match]
             if uploads and (only == system or (not only and _is_likely(uploads, strays, depth))):
-                if system == "blackboard":
-                    return _with_usernames(uploads, strays, is_login)
                 is_index = system == "brightspace"
                 strays = [e for e in strays if not (is_index and e.path.endswith("index.html"))]
                 return Recognised(system, uploads, strays)
@@ -105,10 +102,11 @@ def _upload(system: System, entry: Entry, match: re.Match[str]) -> Upload:
     )
 
 
-def _with_usernames(
-    uploads: list[Upload], strays: list[Entry], is_login: Callable[[str], bool]
-) -> Recognised:
+def with_usernames(download: Recognised, is_login: Callable[[str], bool]) -> Recognised:
     """Blackboard joins title and username with `_`, and either may hold more of them."""
+    if download.system != "blackboard":
+        return download
+    uploads, strays = download.uploads, download.strays
     names = dict(filter(None, (_on_receipt(upload) for upload in uploads if not upload.file)))
     heads = {upload.who.keys[0][1] for upload in uploads}
 

@@ -5,7 +5,6 @@ import zipfile
 
 import pytest
 
-from autograder.folders import LOCK_FILE
 from autograder.simulation.damage import FILE
 from tests.support.grading import NAME, configure
 from tests.support.lms import rows_of, zipped
@@ -186,14 +185,10 @@ def test_other_bad_downloads_are_refused_with_the_cause(take, lmgrade, course, t
     before = everything(course)
     assert "download limit of 1 MB" in take({"a/a.ipynb": "0" * 1_000_001}, code=2)
     assert "holds no files" in take({}, code=2)
-    zipped(cut := tmp_path / "cut.zip", {"a/a.ipynb": ""})
-    cut.write_bytes(cut.read_bytes()[:40])
-    assert "cut off" in lmgrade("import", "03", cut, code=2).stderr
-    assert "There is no file" in lmgrade("import", "03", tmp_path / "none", code=2).stderr
-    assert everything(course) == before
-    # Recognising the system needs the roster, which is read under the course's lock.
     assert "named as moodle" in take({"a/a.ipynb": ""}, "--lms", "moodle", code=2)
-    (course / LOCK_FILE).unlink(missing_ok=True)
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "download.zip").read_bytes()[:40])
+    assert "cut off" in lmgrade("import", "03", tmp_path / "cut.zip", code=2).stderr
+    assert "There is no file" in lmgrade("import", "03", tmp_path / "none", code=2).stderr
     assert everything(course) == before
 
 
