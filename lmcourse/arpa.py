@@ -5,9 +5,11 @@ A line is log10 P(last word | the others), the n-gram, and log10 of its weight a
 
 from collections.abc import Iterator
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
+from lmcourse.atomic_files import replacing
 from lmcourse.backoff_table import BackoffTable
 from lmcourse.counts import CountTable
 from lmcourse.ngram import NGramLM
@@ -27,8 +29,8 @@ def write_arpa(model: NGramLM, path: str | PathLike[str]) -> None:
                 f"ARPA puts spaces between words, so it cannot hold the word {word!r}. "
                 "Replace the white space in words, for instance with '_'."
             )
-    with open(path, "w", encoding="utf-8", newline="\n") as file:
-        file.writelines(_lines(model.table, stored))
+    with replacing(Path(path)) as file:
+        file.writelines(map(str.encode, _lines(model.table, stored)))
 
 
 def _lines(table: CountTable, stored: BackoffTable) -> Iterator[str]:

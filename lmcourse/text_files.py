@@ -1,26 +1,19 @@
 """Read a text file as a person saved it, whatever its encoding and line ends."""
 
-import codecs
 import re
 from pathlib import Path
 
 MEGABYTE = 1_000_000
+WESTERN = "cp1252"  # which bytes cannot tell from other encodings of one byte a letter
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+# Among all encodings, the library would take a short roster for one of many exotic ones.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", WESTERN]
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a Word document or a zip archive",
     b"\xd0\xcf\x11\xe0": "a Word document",
     b"{\\rtf": "an RTF document",
 }
-_CONTROL = r"[\x00-\x08\x0e-\x19\x1c-\x1f]"
-_UNDECODED = r"[\udc80-\udcff]"
 
 
 class EmptyFileError(ValueError):
@@ -50,54 +43,37 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 def decode_text(raw: bytes, name: str, encoding: str | None = None) -> str:
     """As `read_text`, for the contents of a file with this name."""
-    text = _decode(raw, name, encoding).lstrip("\ufeff").rstrip("\x00\x1a")
+    try:
+        text = raw.decode(encoding or encoding_of(raw, name))
+    except UnicodeError as error:
+        raise ValueError(f"{name} is damaged, or is not {encoding} text.") from error
+    except LookupError as error:
+        raise ValueError(f"There is no encoding {encoding!r}. Name one such as cp1250.") from error
+    text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     if not text or text.isspace():
         raise EmptyFileError(f"{name} is empty. Check that it was saved.")
     return re.sub(r"\r*\n|\r", "\n", text) if "\r" in text else text
 
 
-def _decode(raw: bytes, name: str, encoding: str | None) -> str:
+def encoding_of(raw: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
     for signature, kind in _OTHER_FORMATS.items():
         if raw.startswith(signature):
             raise ValueError(f"{name} is {kind}, not a text file. Save it as plain text (UTF-8).")
-    encoding = encoding or wide_encoding(raw)
-    try:
-        text = raw.decode(encoding) if encoding else raw.decode("utf-8", "surrogateescape")
-    except UnicodeError as error:
+    # Every byte must decode, but only the start must look like prose: tables and outputs do not.
+    fitting = from_bytes(
+        raw,
+        steps=1,
+        chunk_size=64,
+        threshold=1,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    best = next((match for match in fitting if match.encoding == "utf_8"), fitting.best())
+    if best is None:
         raise ValueError(
-            f"{name} is damaged, or is not {encoding} text. Save it again as UTF-8."
-        ) from error
-    sample = text.rstrip("\x00")[:100_000]
-    if len(re.findall(_CONTROL, sample)) > 1 + len(sample) / 100:
-        raise ValueError(f"{name} is a binary file, not text. Save it as plain text (UTF-8).")
-    is_clean = text.isascii() or not re.search(_UNDECODED, text)
-    return text if is_clean else _as_windows_1252(raw, text, name)
-
-
-def wide_encoding(raw: bytes) -> str | None:
-    """UTF-16 or UTF-32, known by its mark, or by the zero byte beside each space and line end."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if raw.startswith(mark):
-            return encoding
-    sample = raw[: len(raw[:4096].rstrip(b"\x00")) + 1]  # without any padding
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if len(raw) % 2 == 0 and max(even, odd) > max(1, 4 * min(even, odd), len(sample) / 50):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _as_windows_1252(raw: bytes, as_utf8: str, name: str) -> str:
-    """Read what is not UTF-8 as Windows-1252: all of it, or a few bytes pasted into UTF-8."""
-    undecoded = len(re.findall(_UNDECODED, as_utf8))
-    decoded = len(re.findall(r"[^\x00-\x7f]", as_utf8)) - undecoded
-    if decoded > 2 * undecoded:
-        return re.sub(
-            _UNDECODED, lambda m: bytes([ord(m[0]) - 0xDC00]).decode("cp1252", "replace"), as_utf8
+            f"{name} is a binary file, is damaged, or is not UTF-8, UTF-16 or Windows-1252 text. "
+            "Save it again as UTF-8."
         )
-    # Western text has an accent here and there. Long runs of high bytes are another alphabet.
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{4,}", raw)))
-    if in_runs > (undecoded + decoded) / 3:
-        raise ValueError(
-            f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Save it again as UTF-8."
-        )
-    return raw.decode("cp1252", "replace")
+    return best.encoding

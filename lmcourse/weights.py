@@ -7,7 +7,6 @@ vocabulary, and notes on how it was made. The archive's checksums reveal damage.
 
 import importlib
 import json
-import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -17,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcourse.atomic_files import replacing
 from lmcourse.locations import DATA
 from lmcourse.tokens import UNK
 from lmcourse.vocabulary import Vocabulary, checked_vocabulary
@@ -49,12 +49,8 @@ def save_model(model: Any, path: str | Path, notes: Mapping[str, Any] | None = N
     about = {"format": FORMAT_VERSION, "kind": kind, "settings": model.settings}
     about |= {"words": model.vocab.words, "notes": dict(notes or {})}
     encoded = np.frombuffer(json.dumps(about).encode(), np.uint8)
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {path.parent}. Make it, or choose another.")
-    unfinished = path.with_name(f"{path.name}.part")
-    with unfinished.open("wb") as file:
+    with replacing(path) as file:
         np.savez_compressed(file, allow_pickle=False, about=encoded, **arrays)
-    os.replace(unfinished, path)
 
 
 def load_model(name: str | Path, vocab: Vocabulary | None = None) -> Any:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from lmcourse.atomic_files import replace_file
+
 
 def cache_folder() -> Path:
     """The folder named by LMCOURSE_CACHE, or the system's usual place."""
@@ -26,10 +28,7 @@ def cached_json(name: str, prepare: Callable[[], Any]) -> Any:
     value = prepare()
     body = json.dumps(value).encode()
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f"{name}.{os.getpid()}.part")
-        unfinished.write_bytes(_digest(body) + b"\n" + body)
-        unfinished.replace(path)
+        replace_file(path, _digest(body) + b"\n" + body)
     return value
 
 

@@ -1,13 +1,14 @@
 """A person's own text file as a corpus."""
 
 import re
+import warnings
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Literal
 
 from lmcourse.corpora.sentences import count_stops, ends_a_sentence, split_sentences
-from lmcourse.text_files import MEGABYTE, read_text
+from lmcourse.text_files import MEGABYTE, WESTERN, decode_text, encoding_of, read_bytes
 from lmcourse.tokens import normalise
 
 MAX_BYTES = 20 * MEGABYTE
@@ -29,7 +30,7 @@ def read_corpus(
     if layout not in ("auto", "lines", "paragraphs"):
         raise ValueError(f"layout must be 'auto', 'lines' or 'paragraphs', not {layout!r}.")
     file = Path(path).expanduser()
-    text = normalise(read_text(file, MAX_BYTES, encoding))
+    text = normalise(_read(file, encoding))
     lines = [" ".join(line.split()) for line in text.splitlines()]
     if layout == "paragraphs" or (layout == "auto" and _is_wrapped(lines)):
         lines = [_unwrap(block) for block in "\n".join(lines).split("\n\n")]
@@ -37,6 +38,20 @@ def read_corpus(
     if not sentences:
         raise ValueError(f"{file.name} holds no words. Check that it is the right file.")
     return sentences
+
+
+def _read(file: Path, stated: str | None) -> str:
+    raw = read_bytes(file, MAX_BYTES)
+    encoding = stated or encoding_of(raw, file.name)
+    text = decode_text(raw, file.name, encoding)
+    if encoding == WESTERN and not stated:
+        sample = next((word for word in text.split() if not word.isascii()), "")
+        warnings.warn(
+            f"Read {file.name} as Windows-1252, with words such as {sample[:40]!r}. If that is "
+            'wrong, state the encoding, as in encoding="cp1251".',
+            stacklevel=3,
+        )
+    return text
 
 
 def _unwrap(paragraph: str) -> str:

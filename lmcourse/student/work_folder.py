@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lmcourse.atomic_files import replace_file
 from lmcourse.locations import NOTEBOOKS
 from lmcourse.student.notebook_file import (
     Cell,
@@ -15,7 +16,7 @@ from lmcourse.student.notebook_file import (
     read_notebook,
     stated_edition,
 )
-from lmcourse.student.records import NewerFormatError, load_record, replace_file, save_record
+from lmcourse.student.records import NewerFormatError, load_record, save_record
 
 RECORD = ".lmcourse.json"
 _HEADING = re.compile(r"^#+ (.*?)(?: \([^()]*\))?$", re.MULTILINE)

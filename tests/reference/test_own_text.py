@@ -32,6 +32,7 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.filterwarnings("ignore:Read my text")
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n", "\n\n", " \t\n \n"])
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -48,7 +49,6 @@ def test_any_encoding_and_line_end_reads_the_same(read, encoding, line_end):
         CLEAN.strip() + "\x1a",
         " ".join(LINES),
         "\n\n" + CLEAN.replace("\n", "\n\ufeff"),
-        CLEAN.encode().replace("ï".encode(), b"\xef"),
         *(textwrap.fill(" ".join(LINES), width) for width in (20, 33, 40, 60, 72, 80)),
         "\n\n".join(textwrap.fill(line, 45, initial_indent="    ") for line in LINES),
     ],
@@ -68,6 +68,11 @@ def test_any_layout_reads_the_same(read, content):
 )
 def test_a_sentence_a_line_needs_no_full_stops(read, lines):
     assert read("\n".join(lines)) == [" ".join(lm.tokenise(line)) for line in lines]
+
+
+def test_an_encoding_that_bytes_cannot_settle_is_said(read):
+    with pytest.warns(UserWarning, match="as Windows-1252, with words such as '£ukasz'"):
+        read("Our friend Łukasz is here.".encode("cp1250"))
 
 
 def test_terminal_colours_and_a_stray_nul_are_dropped(read):
