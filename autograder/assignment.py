@@ -1,5 +1,6 @@
 """An assignment as the grader sees it: the course's source notebook, and what students got."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,13 @@ from typing import Any
 from autograder.intake.statements import Statement, split_statements
 from autograder.releasing import released_version
 from lmcourse.student.notebook_file import Cell, cells_of, edition_of, read_notebook
+
+_HEADING = re.compile(r"^(#+) (.*)", re.MULTILINE)
+_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+# As in "Back off (optional, 2 points)" and "7. Optional: subwords", but not "Optional arguments".
+_CALLED_OPTIONAL = re.compile(
+    r"(?i)[(,] ?optional[,)]|\boptional(:| exercise| question| section| part|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +91,43 @@ class Assignment:
         ]
 
     @cached_property
+    def answer_of(self) -> dict[int, int]:
+        """For each graded cell, the answer that earns its points. A written one earns its own."""
+        tested = {test: e.answer for e in self.exercises for test in e.tests}
+        return {home: home if (at := tested.get(home)) is None else at for home in self.graded}
+
+    @cached_property
+    def marked_for(self) -> dict[int, int]:
+        """For each cell that takes a mark or a comment, the answer that this is about."""
+        answers = {home: home for home, cell in enumerate(self.cells) if cell.is_answer}
+        return answers | self.answer_of
+
+    @cached_property
+    def optional(self) -> set[str]:
+        """The graded cells whose answers stand under a heading that calls them optional."""
+        open_headings: dict[int, bool] = {}  # by level
+        is_optional = []
+        for cell in self.released:
+            prose = _FENCED.sub("", cell.source) if cell.kind == "markdown" else ""
+            for marks, title in _HEADING.findall(prose):
+                open_headings = {n: said for n, said in open_headings.items() if n < len(marks)}
+                open_headings[len(marks)] = _CALLED_OPTIONAL.search(title) is not None
+            is_optional.append(any(open_headings.values()))
+        found = [home for home in self.graded if is_optional[self.answer_of[home]]]
+        # Where everything is optional, there is nothing else for the points to be out of.
+        return {self.cells[home].grade_id for home in found if found != self.graded}
+
+    @property
+    def max_score(self) -> float:
+        required = (cell for cell in self.cells if cell.grade_id not in self.optional)
+        return round(sum(cell.points or 0 for cell in required), 6)
+
+    @property
+    def max_tested_score(self) -> float:
+        required = (cell for cell in self.cells if cell.grade_id not in self.optional)
+        return round(sum(cell.points or 0 for cell in required if cell.is_test), 6)
+
+    @cached_property
     def home_by_mark(self) -> dict[str, int]:
         """The position of each cell, by its grade id and by its cell id."""
         marks = (
@@ -106,6 +151,10 @@ class Assignment:
             if cell.kind != "code" and not cell.is_answer
             for line in cell.source.split("\n")
         }
+
+    def is_hidden(self, test: int) -> bool:
+        """Whether any of a test cell is kept from students."""
+        return self.cells[test].source.strip() != self.released[test].source.strip()
 
     @property
     def _tests(self) -> list[int]:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +13,10 @@ from tqdm import tqdm
 from autograder.engine.confinement import FILES, PROCESSES
 from autograder.engine.launchers import DEFAULT_ENGINE, Engine
 from autograder.folders import Course
-from autograder.gradebook import Recorder, open_gradebook
+from autograder.gradebook import Recorder, open_gradebook, record_times
 from autograder.grading import Job
 from autograder.judge import Brief, Judge
+from autograder.mark_history import read_histories
 from autograder.marks import read_grades
 from autograder.moves import Moves
 from autograder.result import Result, Status, load_result
@@ -31,6 +32,7 @@ class Options:
     force: bool = False
     engine: str | None = None
     dry_run: bool = False
+    students: Collection[str] = ()  # by default, all
 
 
 @dataclass
@@ -83,21 +85,26 @@ def _grade_assignment(
 ) -> Tally:
     brief, tally = course.brief(name, Engine(options.engine or DEFAULT_ENGINE)), Tally()
     with open_gradebook(course) as book, TemporaryDirectory() as scratch:
-        moves = Moves(read_grades(book, name))
+        moves = Moves(read_grades(book, name), read_histories(book, name))
         recorder = None if options.dry_run else Recorder(book, brief.assignment)
-        jobs = []
+        jobs, times = [], {}
         for student, folder in course.submissions(name).items():
+            if options.students and student not in options.students:
+                continue
             job = course.job(student, name, folder)
+            times[student] = job.timestamp
             result = None if options.force else load_result(job.autograded)
             if result and recorder and _still_holds(result, job, brief, recorder):
                 tally.add(result)
                 tally.unchanged += 1
             else:
                 jobs.append(job if recorder else replace(job, autograded=Path(scratch, student)))
+        if recorder:
+            record_times(book, name, times)
         if jobs:
             judge = judge_for(brief)
             judge.close()  # each worker starts its own children
-            for line in _introduction(judge):
+            for line in [*_introduction(judge), *_kept_back(course, brief)]:
                 say(line)
         for finished in _grade(jobs, brief, options.jobs or usable_cores()):
             for job, result in finished:
@@ -122,13 +129,19 @@ def _still_holds(result: Result, job: Job, brief: Brief, recorder: Recorder) -> 
 def _introduction(judge: Judge) -> list[str]:
     on = ["time", "memory", "disk", *judge.protections]
     off = [protection for protection in (FILES, PROCESSES) if protection not in on]
-    warning = f" OFF: {', '.join(off)}. Grade only code that you would run yourself." * bool(off)
+    warning = f" By Python alone, and not by the system: {', '.join(off)}." if off else ""
     faults = [
         f"The test {judge.assignment.cells[home].grade_id} is faulty, and gives no score:\n"
         + indent("\n".join(report.notes), "  ")
         for home, report in judge.faults.items()
     ]
     return [f"Protections on: {', '.join(on)}.{warning}", *faults]
+
+
+def _kept_back(course: Course, brief: Brief) -> list[str]:
+    unnamed = sorted(course.files_beside(brief.assignment.name).keys() - brief.files.keys())
+    said = f"Kept from students' code, as their notebook does not name it: {', '.join(unnamed)}"
+    return [said] if unnamed else []
 
 
 def _grade(jobs: list[Job], brief: Brief, processes: int) -> Iterator[Finished]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from autograder.formgrader import escape_names_in_pages
+from autograder.bridge.installing import take_over_nbgrader
 from autograder.hidden import SEED_VARIABLE
 from lmcourse.student.commands import put_scripts_on_path
 from lmcourse.student.notebook_file import DEMO_TAG
@@ -13,7 +13,8 @@ from lmcourse.student.records import load_record
 CONFIG_FILE = "nbgrader_config.py"
 SEED_FILE = "secret_seed.txt"
 COURSE_FILE = "lmcourse.json"  # its format, and the editions of the notebooks that it was given
-RUBRIC_TAG = "rubric"
+COURSE_FORMAT = 2
+DEADLINES_FILE = "deadlines.json"
 CONFIG_TEMPLATE = Path(__file__).with_name("nbgrader_config.template")
 
 
@@ -23,23 +24,18 @@ def configure(config: Any, config_file: str) -> None:
     put_scripts_on_path()
     config.CourseDirectory.root = str(root)
     config.Execute.skip_cells_with_tag = DEMO_TAG
-    config.Autograde.sanitize_preprocessors = ["autograder.nbgrader_steps.GradeSubmission"]
-    config.Autograde.autograde_preprocessors = ["autograder.nbgrader_steps.GradeOtherNotebooks"]
-    config.HTMLExporter.preprocessors = ["autograder.formgrader.EscapeNames"]
-    # The marker's copy holds hidden tests and rubrics, which nbgrader's own feedback would show.
-    config.GenerateFeedback.preprocessors = [
-        "nbgrader.preprocessors.GetGrades",
-        "autograder.nbgrader_steps.KeepSecrets",
-        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-    ]
-    escape_names_in_pages()
+    take_over_nbgrader(config)
     # nbgrader's kernels inherit this, and the hidden tests read it there.
     os.environ[SEED_VARIABLE] = read_seed(root)
 
 
+def has_seed(root: Path) -> bool:
+    return (root / SEED_FILE).is_file() and bool((root / SEED_FILE).read_bytes().strip())
+
+
 def read_seed(root: Path) -> str:
     path = root / SEED_FILE
-    if not path.is_file():
+    if not has_seed(root):
         raise FileNotFoundError(
             f"{path} is missing. Restore it from a backup: with another seed the hidden tests "
             "get other inputs. Before any grading, `lmgrade init` on this folder makes a new one."
@@ -62,7 +58,7 @@ def load_config(root: Path) -> Any:
     """The course's nbgrader settings."""
     from traitlets.config.loader import PyFileConfigLoader
 
-    load_record(root / COURSE_FILE)  # which refuses a newer format
+    load_record(root / COURSE_FILE, COURSE_FORMAT)  # which refuses a newer format
     try:
         config = PyFileConfigLoader(CONFIG_FILE, path=str(root)).load_config()
     except OSError:

@@ -1,21 +1,17 @@
 """Due dates, extensions and the late policy. A penalty is never stored, so none goes stale."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from autograder.attempts import Attempt
+from autograder.course import DEADLINES_FILE
 from autograder.folders import Course
 from autograder.gradebook import open_gradebook
+from autograder.times import Calendar
+from autograder.zones import note_zone
 from lmcourse.student.records import load_record, save_record
-
-DEADLINES_FILE = "deadlines.json"
-
-
-@dataclass(frozen=True)
-class Lateness:
-    days: int = 0  # that have begun since the student's deadline
-    doubt: str = ""  # why a person should check that
 
 
 @dataclass
@@ -25,18 +21,30 @@ class Deadline:
     grace_minutes: int
     extensions: dict[str, datetime]
 
-    def lateness(self, student: str, time: datetime | None, flagged: bool) -> Lateness:
-        due = self.extensions.get(student, self.due)
-        if time and due:
-            # A deadline of 23:59 includes that whole minute.
-            over = time.replace(second=0, microsecond=0) - due
-            is_late = over > timedelta(minutes=self.grace_minutes)
-            return Lateness(math.ceil(over / timedelta(days=1)) if is_late else 0)
-        if flagged and student in self.extensions:
-            return Lateness(0, "Canvas says late, but not when: taken as within the extension.")
-        if flagged:
-            return Lateness(1, "Canvas says late, but not when: counted as one day.")
-        return Lateness()
+    def due_for(self, student: str) -> datetime | None:
+        return self.extensions.get(student, self.due)
+
+    def days_late(self, student: str, time: datetime | None) -> int:
+        """How many have begun since the student's deadline."""
+        if not (time and (due := self.due_for(student))):
+            return 0
+        # A deadline of 23:59 includes that whole minute.
+        over = time.replace(second=0, microsecond=0) - due
+        is_late = over > timedelta(minutes=self.grace_minutes)
+        return math.ceil(over / timedelta(days=1)) if is_late else 0
+
+    def lateness(self, student: str, attempt: Attempt) -> int | None:
+        """In days. None if that depends on a time which nobody has given."""
+        if (latest := attempt.unknown_until) is None:
+            return self.days_late(student, attempt.time)
+        is_late_in_lms = attempt.receipt.late and self.due_for(student) is None
+        return None if is_late_in_lms or self.days_late(student, latest) else 0
+
+    def as_read_in(self, other: Calendar, entered: Calendar) -> "Deadline":
+        """With the same times on the clock, but in another zone."""
+        due = self.due and other.instant(entered.clock(self.due))
+        extensions = {s: other.instant(entered.clock(t)) for s, t in self.extensions.items()}
+        return replace(self, due=due, extensions=extensions)
 
     def penalty(self, days: int, score: float, max_score: float) -> float:
         return max(0.0, round(min(score, max_score * days * self.percent_per_day / 100), 2))
@@ -63,13 +71,19 @@ def change_deadline(
 ) -> Deadline:
     """Set the class's due date or one student's, and whatever of the policy is not None."""
     path = course.root / DEADLINES_FILE
+    is_change = when or any(value is not None for value in policy.values())
+    if when and course.is_zone_in_doubt:
+        raise ValueError("Say first which zone is meant, with `lmgrade timezone`.")
     with course.locked(), open_gradebook(course) as book:
-        saved = load_record(path).get("assignments", {})
-        entry = saved.setdefault(name, {})
+        if when:
+            note_zone(course)
+        saved = load_record(path)
+        entry = saved.setdefault("assignments", {}).setdefault(name, {})
         entry |= {setting: value for setting, value in policy.items() if value is not None}
         if when and student:
             entry.setdefault("extensions", {})[student] = when.isoformat()
         elif when:
             book.update_or_create_assignment(name, duedate=when)
-        save_record(path, {"assignments": saved})
+        if is_change:
+            save_record(path, saved)
         return load_deadline(course, book, name)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,15 +15,18 @@ from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
 
 import lmcourse
-from autograder.assignment import load_assignment
-from autograder.course import read_seed
+from autograder.assignment import Assignment, load_assignment
+from autograder.bridge.installing import takes_over_autograde
+from autograder.course import DEADLINES_FILE, read_seed
 from autograder.engine.launchers import Engine
+from autograder.given_files import given_files
 from autograder.grading import Job
 from autograder.intake.files import TIMESTAMP_FILE, folder_digest, list_files, readable_name
 from autograder.judge import Brief
 from autograder.limits import Limits
-from autograder.times import Calendar
-from lmcourse.student.notebook_file import read_notebook
+from autograder.times import Calendar, zone_named
+from lmcourse.student.notebook_file import cells_of, read_notebook
+from lmcourse.student.records import load_record
 from lmcourse.text_files import read_text
 
 LOCK_FILE = ".lmgrade.lock"
@@ -33,9 +37,23 @@ class Course:
         self.config, self.directory = config, CourseDirectory(config=config)
         self.root = Path(self.directory.root).resolve()
         self.limits = Limits.from_config(config.get("Limits", {}))
-        self.calendar = Calendar.from_config(config.get("Calendar", {}))
+        self.wanted_calendar = Calendar.from_config(config.get("Calendar", {}))
+        self._assignments: dict[str, Assignment] = {}
         if self.directory.directory_structure != CourseDirectory().directory_structure:
             raise ValueError("lmgrade needs nbgrader's usual CourseDirectory.directory_structure.")
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        """In the zone in which the course's times were entered, until `lmgrade timezone` says."""
+        zone = load_record(self.root / DEADLINES_FILE).get("zone")
+        entered = replace(self.wanted_calendar, zone=zone_named(zone)) if zone else None
+        if entered is None or entered.agrees_with(self.wanted_calendar):
+            return self.wanted_calendar
+        return entered
+
+    @property
+    def is_zone_in_doubt(self) -> bool:
+        return self.calendar != self.wanted_calendar
 
     def folder(self, step: str) -> Path:
         """Where the source, submitted, autograded or other files are."""
@@ -48,6 +66,20 @@ class Course:
         """An instructor may keep ordinary nbgrader assignments in the same course."""
         source = self.source(name)
         return source.is_file() and "lmcourse" in read_notebook(source).get("metadata", {})
+
+    def title(self, name: str) -> str:
+        """The heading of its first cell, or else its name."""
+        cells = cells_of(read_notebook(self.source(name))) if self.source(name).is_file() else []
+        heading = re.match(r"# (.*)", cells[0].source) if cells else None
+        return heading[1] if heading else name
+
+    def is_graded_by_us(self, name: str) -> bool:
+        return self.is_ours(name) and takes_over_autograde(self.config)
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self._assignments:
+            self._assignments[name] = load_assignment(self.source(name), self.config)
+        return self._assignments[name]
 
     @cached_property
     def names(self) -> list[str]:
@@ -87,11 +119,10 @@ class Course:
         matching = [path for path in folders if path.name.casefold() == name.casefold()]
         return min(matching, key=lambda path: path.name != name, default=None)
 
-    def time_of(self, submitted: Path) -> datetime | None:
+    def time_of(self, submitted: Path, calendar: Calendar | None = None) -> datetime | None:
         """When a submission was handed in, if its `timestamp.txt` says so."""
         try:
-            text = read_text(submitted / TIMESTAMP_FILE, 1000).strip()
-            return self.calendar.read(re.sub(r" +(?=[+-]\d)", "", text.replace("UTC", "+00:00")))
+            return (calendar or self.calendar).read(read_text(submitted / TIMESTAMP_FILE, 1000))
         except (OSError, ValueError, OverflowError):
             return None
 
@@ -116,29 +147,34 @@ class Course:
 
     def job(self, student: str, name: str, submitted: Path) -> Job:
         digest, time = folder_digest(submitted, self.limits), self.time_of(submitted)
-        is_garbled = time is None and (submitted / TIMESTAMP_FILE).exists()
-        repairs = (f"Left aside {TIMESTAMP_FILE}, which holds no time.",) * is_garbled
-        return Job(student, submitted, self.autograded(student, name), digest, time, repairs)
+        return Job(student, submitted, self.autograded(student, name), digest, time)
+
+    def files_beside(self, name: str) -> dict[str, bytes]:
+        """The instructor's own, in a source notebook's folder."""
+        folder = self.source(name).parent
+        beside = (path for path in list_files(folder) if path.suffix != ".ipynb")
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in beside}
 
     def brief(self, name: str, engine: Engine) -> Brief:
-        source, seed = self.source(name), read_seed(self.root)
         if not self.is_ours(name):
             raise ValueError(f"{name} is not a notebook of this course. Use `nbgrader autograde`.")
-        beside = [path for path in list_files(source.parent) if path.suffix != ".ipynb"]
-        files = {path.relative_to(source.parent).as_posix(): path.read_bytes() for path in beside}
-        assignment = load_assignment(source, self.config)
+        assignment, files = self.assignment(name), self.files_beside(name)
+        seed = read_seed(self.root)
         # Saving the source with outputs, or mending its prose, changes no grade.
         tests = [cell for cell in assignment.cells if cell.grade_id or cell.kind == "code"]
+        given = given_files(files, assignment.released)
         parts = [
             [(c.source, c.grade_id, c.points, c.tags) for c in tests],
+            sorted(assignment.optional),
             seed,
             self.limits,
-            files,
+            given,
         ]
-        digest = hashlib.sha256(repr([*parts, _code_digest()]).encode()).hexdigest()
+        tests_digest = hashlib.sha256(repr(parts).encode()).hexdigest()
+        digest = hashlib.sha256((tests_digest + _code_digest()).encode()).hexdigest()
         steps = ("source", "solution", "submitted", "autograded", "feedback")
-        secret = [self.root, *map(self.folder, steps)]
-        return Brief(assignment, seed, self.limits, engine, tuple(map(str, secret)), files, digest)
+        secret = tuple(map(str, [self.root, *map(self.folder, steps)]))
+        return Brief(assignment, seed, self.limits, engine, secret, given, tests_digest, digest)
 
     @contextmanager
     def locked(self, on_wait: Any = None) -> Iterator[None]:

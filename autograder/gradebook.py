@@ -1,7 +1,9 @@
 """Write results into nbgrader's gradebook, many at a time. Marks given by hand stay."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 from nbgrader.api import (
@@ -18,10 +20,14 @@ from sqlalchemy.exc import DatabaseError
 
 from autograder.assignment import Assignment
 from autograder.folders import Course
-from autograder.grading import Job
-from autograder.result import Mark, Result, load_result
+from autograder.grading import PENDING_COPY, Job, save_notebook
+from autograder.mark_history import HandMark, follow, read_histories, write_history
+from autograder.marker_copy import with_earlier_marks
+from autograder.result import RESULT_FILE, Result, load_result
 
 _NO_RESPONSE = "No response."
+
+Values = dict[str, Any]  # of a row, by column
 
 
 @contextmanager
@@ -42,7 +48,8 @@ class Recorder:
     """The one writer of an assignment's grades."""
 
     def __init__(self, book: Any, assignment: Assignment) -> None:
-        self._db = book.db
+        self._book, self._db, self._name = book, book.db, assignment.name
+        self._histories = read_histories(book, assignment.name)
         notebook = _entered(book, assignment)
         self._assignment_id, self._notebook_id = notebook.assignment_id, notebook.id
         graded = [*notebook.grade_cells, *notebook.task_cells]
@@ -56,25 +63,81 @@ class Recorder:
         self._db.commit()
 
     def record(self, finished: Sequence[tuple[Job, Result]]) -> None:
-        """In one transaction, and before each `result.json`, which says that a job is done."""
+        """In one transaction. Whatever of a result is on disk agrees with the gradebook."""
         for job, result in finished:
             # The gradebook would show a submission that has no grade as one with 0.
             if result.marks or job.student in self.submissions:
-                notebook_id = self._notebook_of(job)
-                self._write_grades(notebook_id, result, load_result(job.autograded))
-                self._write_comments(notebook_id, result)
+                self._write(job, result)
+        for job, _ in finished:
+            (job.autograded / RESULT_FILE).unlink(missing_ok=True)
+            (job.autograded / f"{self._name}.ipynb").unlink(missing_ok=True)
         self._db.commit()
         for job, result in finished:
+            self._show_to_marker(job)
             result.save(job.autograded)
+
+    def _write(self, job: Job, result: Result) -> None:
+        notebook_id, before = self._notebook_of(job), self._histories.get(job.student)
+        grades = self._rows(Grade, notebook_id, self._graded)
+        comments = self._rows(Comment, notebook_id, self._commented)
+        given = {
+            cell: _hand_mark(grades.get(cell), comments.get(cell)) for cell in grades | comments
+        }
+        previous = load_result(job.autograded)
+        after, holding = follow(before, given, result, previous.answers if previous else {})
+        self._histories[job.student] = after
+        write_history(self._book, self._name, job.student, after)
+        # With new ids, a page that still shows the old answer can no longer save a mark.
+        renewed = {cell for cell in given if before and before.is_replaced_in(after, cell)}
+        for model, cells, rows, values in (
+            (Grade, self._graded, grades, self._grade_values(result, holding)),
+            (Comment, self._commented, comments, self._comment_values(result, holding)),
+        ):
+            new = []
+            for cell, wanted in values.items():
+                if (row := rows.get(cell)) is None:
+                    new.append({"notebook_id": notebook_id, "cell_id": cells[cell], **wanted})
+                elif cell in renewed:
+                    self._update(model, row.id, id=new_uuid(), **wanted)
+                elif any(getattr(row, column) != value for column, value in wanted.items()):
+                    self._update(model, row.id, **wanted)
+            if new:
+                self._db.execute(insert(model.__table__), new)
+
+    def _grade_values(self, result: Result, holding: Mapping[str, HandMark]) -> dict[str, Values]:
+        tested, values = {mark.cell: mark.points for mark in result.marks}, {}
+        for cell in self._graded:
+            points = tested.get(cell) if cell in self._current else 0
+            mark = holding.get(cell, HandMark())
+            values[cell] = {
+                "auto_score": points,
+                "manual_score": mark.score,
+                "extra_credit": mark.extra,
+                "needs_manual_grade": points is None if mark.score is None else mark.is_flagged,
+            }
+        return values
+
+    def _comment_values(self, result: Result, holding: Mapping[str, HandMark]) -> dict[str, Values]:
+        blank = {mark.cell for mark in result.marks if mark.state == "blank"}
+        return {
+            cell: {
+                "auto_comment": _NO_RESPONSE if blank & {cell, f"{cell}-visible"} else None,
+                "manual_comment": holding.get(cell, HandMark()).comment,
+            }
+            for cell in self._commented
+        }
+
+    def _show_to_marker(self, job: Job) -> None:
+        pending, history = job.autograded / PENDING_COPY, self._histories.get(job.student)
+        if history and history.out_of_date:
+            save_notebook(job, with_earlier_marks(json.loads(pending.read_bytes()), history))
+        pending.replace(job.autograded / f"{self._name}.ipynb")
 
     def _notebook_of(self, job: Job) -> str:
         if job.student not in self._students:
             self._students.add(job.student)
             self._insert(Student, id=job.student)
-        if submission := self.submissions.get(job.student):
-            if job.timestamp:
-                self._update(SubmittedAssignment, submission, timestamp=job.timestamp)
-        else:
+        if (submission := self.submissions.get(job.student)) is None:
             row = {"assignment_id": self._assignment_id, "timestamp": job.timestamp}
             submission = self._insert(SubmittedAssignment, student_id=job.student, **row)
             self.submissions[job.student] = submission
@@ -82,44 +145,13 @@ class Recorder:
         found: str | None = self._db.scalar(select(SubmittedNotebook.id).filter_by(**keys))
         return found or self._insert(SubmittedNotebook, **keys)
 
-    def _write_grades(self, notebook_id: str, result: Result, previous: Result | None) -> None:
-        marks = {mark.cell: mark for mark in result.marks}
-        before = {mark.cell: _what_is_marked(mark) for mark in previous.marks} if previous else {}
-        rows, new = self._rows(Grade, notebook_id, self._graded), []
-        for name, cell_id in self._graded.items():
-            mark, row = marks.get(name), rows.get(cell_id)
-            points = mark.points if mark else None if name in self._current else 0
-            needs_marker = points is None
-            if row and row.manual_score is not None:
-                has_changed = mark and name in before and before[name] != _what_is_marked(mark)
-                needs_marker = bool(row.needs_manual_grade or has_changed)
-            values = {"auto_score": points, "needs_manual_grade": needs_marker}
-            if row is None:
-                new.append({"notebook_id": notebook_id, "cell_id": cell_id, **values})
-            elif (row.auto_score, row.needs_manual_grade) != (points, needs_marker):
-                self._update(Grade, row.id, **values)
-        if new:
-            self._db.execute(insert(Grade.__table__), new)
-
-    def _write_comments(self, notebook_id: str, result: Result) -> None:
-        blank = {mark.cell for mark in result.marks if mark.state == "blank"}
-        rows, new = self._rows(Comment, notebook_id, self._commented), []
-        for name, cell_id in self._commented.items():
-            comment = _NO_RESPONSE if blank & {name, f"{name}-visible"} else None
-            if cell_id not in rows:
-                new.append(
-                    {"notebook_id": notebook_id, "cell_id": cell_id, "auto_comment": comment}
-                )
-            elif rows[cell_id].auto_comment != comment:
-                self._update(Comment, rows[cell_id].id, auto_comment=comment)
-        if new:
-            self._db.execute(insert(Comment.__table__), new)
-
     def _rows(self, model: Any, notebook_id: str, cells: dict[str, str]) -> dict[str, Any]:
+        """By the cell's name."""
         # The only index starts with the cell. Without the cells, each query would read every row.
         wanted = model.cell_id.in_(cells.values()), model.notebook_id == notebook_id
         rows = self._db.execute(select(model.__table__).where(*wanted))
-        return {row.cell_id: row for row in rows}
+        names = {cell_id: name for name, cell_id in cells.items()}
+        return {names[row.cell_id]: row for row in rows}
 
     def _insert(self, model: Any, **values: Any) -> str:
         values = {"id": new_uuid(), **values}
@@ -130,8 +162,20 @@ class Recorder:
         self._db.execute(update(model.__table__).filter_by(id=row_id).values(**values))
 
 
-def _what_is_marked(mark: Mark) -> tuple[str, float]:
-    return mark.answer_digest, mark.max_points
+def record_times(book: Any, name: str, times: Mapping[str, datetime | None]) -> None:
+    """For the formgrader to show. No score depends on these."""
+    for entry in (entry for entry in book.assignments if entry.name == name):
+        for submission in entry.submissions:
+            submission.timestamp = times.get(submission.student_id, submission.timestamp)
+    book.db.commit()
+
+
+def _hand_mark(grade: Any, comment: Any) -> HandMark:
+    said = comment.manual_comment if comment else None
+    if grade is None:
+        return HandMark(comment=said)
+    is_flagged = grade.manual_score is not None and grade.needs_manual_grade
+    return HandMark(grade.manual_score, grade.extra_credit, said, is_flagged)
 
 
 def _entered(book: Any, assignment: Assignment) -> Any:

@@ -1,6 +1,5 @@
 """Grade one submission: intake, the judge, and the marker's copy. Nothing in it can raise."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -9,19 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignment import Assignment
-from autograder.intake.answers import Work
 from autograder.intake.choosing import Submission, take_in
-from autograder.intake.files import TIMESTAMP_FILE, IntakeError
+from autograder.intake.files import IntakeError
+from autograder.intake.fingerprints import answer_digests
 from autograder.judge import OUR_LIMITS, OUR_SECONDS, Brief, Judge
+from autograder.limits import Limits
 from autograder.marker_copy import marker_cells, marker_notebook
 from autograder.result import Mark, Result, Status
-from autograder.sanitising import Sanitiser
+from autograder.sanitising import Sanitiser, without_pictures
+from lmcourse.atomic_files import replace_file
 from lmcourse.exercises.report import Report
 from lmcourse.exercises.watchdog import Stopped, Watchdog
-from lmcourse.student.records import replace_file
 
 Notebook = dict[str, Any]
 
+PENDING_COPY = ".pending"
 _MAX_ANSWER = 20_000  # characters in the feedback
 
 
@@ -32,7 +33,6 @@ class Job:
     autograded: Path
     digest: str
     timestamp: datetime | None = None
-    repairs: tuple[str, ...] = ()
 
 
 def grade_submission(job: Job, judge: Judge) -> tuple[Result, Notebook]:
@@ -48,38 +48,55 @@ def grade_submission(job: Job, judge: Judge) -> tuple[Result, Notebook]:
 
 def ungraded(job: Job, brief: Brief, status: Status, cause: str) -> tuple[Result, Notebook]:
     result = replace(_begun(job, brief), status=status, cause=cause)
-    cells = marker_cells(brief.assignment, None, {}, Sanitiser(brief.limits))
+    cells = marker_cells(brief.assignment, None, {}, Sanitiser(brief.limits, {}))
     return result, marker_notebook(brief.assignment, cells, result)
 
 
-def save_notebook(job: Job, result: Result, notebook: Notebook) -> None:
+def save_notebook(job: Job, notebook: Notebook) -> None:
+    """Out of the marker's sight, until the gradebook is ready for the answers in it."""
     content = json.dumps(notebook, ensure_ascii=False).encode("utf-8", "replace")
-    replace_file(job.autograded / f"{result.assignment}.ipynb", content)
-    if job.timestamp:  # nbgrader's feedback and its own autograde look for it here
-        replace_file(job.autograded / TIMESTAMP_FILE, str(job.timestamp).encode())
+    replace_file(job.autograded / PENDING_COPY, content)
+
+
+def taken_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission:
+    try:
+        with Watchdog(OUR_LIMITS) as watchdog, watchdog.timing():
+            return take_in(folder, assignment, limits)
+    except Stopped:
+        cause = f"Reading the submission took over {OUR_SECONDS} s. Leave only the answers in it."
+        raise IntakeError(Status.TOO_LARGE, cause) from None
 
 
 def _begun(job: Job, brief: Brief) -> Result:
-    digests: dict[str, Any] = {"submission_digest": job.digest, "grader_digest": brief.digest}
-    return Result(job.student, brief.assignment.name, Status.GRADED, **digests)
+    return Result(
+        job.student,
+        brief.assignment.name,
+        Status.GRADED,
+        submission_digest=job.digest,
+        grader_digest=brief.digest,
+        tests_digest=brief.tests_digest,
+        max_score=brief.assignment.max_score,
+    )
 
 
 def _graded(job: Job, judge: Judge) -> tuple[Result, Notebook]:
-    assignment, sanitiser = judge.assignment, Sanitiser(judge.brief.limits)
-    submission = _taken_in(job, judge.brief)
+    assignment, limits = judge.assignment, judge.brief.limits
+    submission = taken_in(job.submitted, assignment, limits)
+    sanitiser = Sanitiser(limits, submission.files)
     reports = judge.judge(submission.work, submission.files)
     cells = marker_cells(assignment, submission.work, reports, sanitiser)
     cuts = [f"Cut what is shown to the marker at {limit}." for limit in sorted(sanitiser.cuts)]
     result = replace(
         _begun(job, judge.brief),
         file=submission.work.candidate.file,
-        repairs=[*submission.repairs, *job.repairs, *cuts],
-        marks=_marks(assignment, submission.work, reports),
+        repairs=[*submission.repairs, *cuts],
+        marks=_marks(assignment, submission, reports),
         protections=judge.protections,
         answers={
-            assignment.cells[home].grade_id: cell.source[:_MAX_ANSWER]
+            assignment.cells[home].grade_id: without_pictures(cell.source)[:_MAX_ANSWER]
             for home, cell in submission.work.answers.items()
         },
+        answer_digests=answer_digests(submission.work, submission.files),
         not_asked=submission.work.not_asked,
     )
     if faulty := [mark.cell for mark in result.marks if mark.state == "fault"]:
@@ -88,28 +105,20 @@ def _graded(job: Job, judge: Judge) -> tuple[Result, Notebook]:
     return result, marker_notebook(assignment, cells, result)
 
 
-def _taken_in(job: Job, brief: Brief) -> Submission:
-    try:
-        with Watchdog(OUR_LIMITS) as watchdog, watchdog.timing():
-            return take_in(job.submitted, brief.assignment, brief.limits)
-    except Stopped:
-        cause = f"Reading the submission took over {OUR_SECONDS} s. Leave only the answers in it."
-        raise IntakeError(Status.TOO_LARGE, cause) from None
-
-
-def _marks(assignment: Assignment, work: Work, reports: Mapping[int, Report]) -> list[Mark]:
-    answer_of = {test: e.answer for e in assignment.exercises for test in e.tests}
-    marks = []
+def _marks(
+    assignment: Assignment, submission: Submission, reports: Mapping[int, Report]
+) -> list[Mark]:
+    work, marks = submission.work, []
     for home in assignment.graded:
-        cell, answer = assignment.cells[home], answer_of.get(home, home)
-        text = work.answers[answer].source if answer in work.answers else ""
-        digest = hashlib.sha256(text.encode()).hexdigest()[:16]
-        mark = Mark(cell.grade_id, "manual", None, cell.points or 0, digest)
-        if (report := reports.get(home)) is not None:
+        cell, answer = assignment.cells[home], assignment.cells[assignment.answer_of[home]]
+        mark = Mark(cell.grade_id, "manual", None, cell.points or 0)
+        if answer.grade_id in work.not_asked and cell.grade_id not in assignment.optional:
+            pass  # what a question that was never put is worth, only a person can say
+        elif (report := reports.get(home)) is not None:
             points = None if report.state == "fault" else report.points
             told: dict[str, Any] = {"feedback": str(report), "mistakes": list(report.mistakes)}
             mark = replace(mark, state=report.state, points=points, report=asdict(report), **told)
-        elif cell.is_answer and not work.may_be_answered(home):
+        elif cell.is_answer and not (work.may_be_answered(home) or submission.documents):
             mark = replace(mark, state="blank", points=0.0)
         marks.append(mark)
     return marks

@@ -1,6 +1,5 @@
 """What a master's hidden tests call: groups of cases, and the comparison that closes the cell."""
 
-import builtins
 import hashlib
 import os
 import pickle
@@ -13,7 +12,7 @@ from lmcourse.corpora.sotu import load_corpus, transcript
 from lmcourse.exercises.checking import refusal_report
 from lmcourse.exercises.contract import Case
 from lmcourse.exercises.report import Report, fault_report
-from lmcourse.exercises.running import Failure, Outcome, observe
+from lmcourse.exercises.running import Outcome, observe
 from lmcourse.exercises.suite import ContractError, Suite
 
 __all__ = ["compare", "random_cases", "real_paragraphs", "real_sentences", "rng"]
@@ -85,16 +84,8 @@ def _verdict(suite: Suite, outcomes: Sequence[Outcome]) -> str:
     first = outcomes[failed[0]]
     if first.failure:
         line = f" ({first.failure.line})" if first.failure.line else ""
-        return f"{tally} {_summary(first.failure)}{line}"
+        return f"{tally} {first.failure.summary}{line}"
     return f"{tally} Your function changed an argument." if first.changed_input else tally
-
-
-def _summary(failure: Failure) -> str:
-    """Of an error, only a built-in name: a class of the student's could be named after the case."""
-    if failure.kind != "raised":
-        return failure.summary
-    known = (name for name in failure.error_types if hasattr(builtins, name))
-    return f"Your answer raised {next(known, 'an error')}."
 
 
 def _seed(purpose: str) -> str:

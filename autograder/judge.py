@@ -37,8 +37,9 @@ class Brief:
     limits: Limits
     engine: Engine
     secret_paths: tuple[str, ...]
-    files: Mapping[str, bytes]  # those that lie beside the source notebook
-    digest: str  # changes with anything that could change a grade
+    files: Mapping[str, bytes]  # of those beside the source notebook, what students were given
+    tests_digest: str  # changes with anything in the course that could change a grade
+    digest: str  # and this also with the installed package
     isolated: bool = False  # whether each exercise gets a child of its own
 
 

@@ -7,12 +7,12 @@ from html import escape
 from typing import Any
 
 from autograder.assignment import Assignment
-from autograder.course import RUBRIC_TAG
 from autograder.intake.answers import Work
+from autograder.mark_history import EarlierMark, History
 from autograder.result import Result
 from autograder.sanitising import Sanitiser
 from lmcourse.exercises.report import Report
-from lmcourse.student.notebook_file import Cell
+from lmcourse.student.notebook_file import Cell, as_cell
 
 RawCell = dict[str, Any]
 
@@ -40,13 +40,15 @@ def marker_cells(
         zip(assignment.notebook["cells"], assignment.released)
     ):
         cell = {"id": f"course-{home}", **source}
+        if released.is_answer:
+            cell.pop("attachments", None)
         cell["source"] = source["source"] if released.is_test else released.source
         if released.kind == "code":
             shown = sanitiser.outputs(saved[home]) if released.is_demo and home in saved else []
             cell |= {"execution_count": None, "outputs": shown}
         if home in reports:
             cell["outputs"] = [_report_output(reports[home])]
-        rubric = [_rubric(home, source["source"])] if _is_written(released) else []
+        rubric = [_rubric(home, source)] if _is_written(released) else []
         cells += [cell | filled.get(home, {}), *rubric, *extras[home]]
     return cells
 
@@ -60,15 +62,43 @@ def marker_notebook(assignment: Assignment, cells: list[RawCell], result: Result
     return {"cells": [first, *cells], "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
+def with_earlier_marks(notebook: dict[str, Any], history: History) -> dict[str, Any]:
+    """Under each cell, a note of the marks that it had."""
+    cells = []
+    for cell in notebook["cells"]:
+        cells.append(cell)
+        for number, mark in enumerate(history.out_of_date):
+            if mark.cell == as_cell(cell).grade_id:
+                text = _earlier_note(mark, mark.digest == history.digest_of(mark.cell))
+                note = {"cell_type": "markdown", "metadata": {}, "source": text}
+                cells.append(note | {"id": f"earlier-{number}"})
+    return notebook | {"cells": cells}
+
+
 def _is_written(cell: Cell) -> bool:
     return cell.is_answer and cell.kind == "markdown"
 
 
-def _rubric(home: int, model: str) -> RawCell:
-    lines = [line for line in model.split("\n") if not re.match(r"### \w+ SOLUTION", line)]
+def _rubric(home: int, model: RawCell) -> RawCell:
+    lines = [
+        line for line in model["source"].split("\n") if not re.match(r"### \w+ SOLUTION", line)
+    ]
     text = "\n".join(f"> {line}" for line in ["**For the marker: the model answer.**", "", *lines])
-    metadata = {"tags": [RUBRIC_TAG]}
-    return {"cell_type": "markdown", "id": f"rubric-{home}", "metadata": metadata, "source": text}
+    cell = {"cell_type": "markdown", "id": f"rubric-{home}", "metadata": {}, "source": text}
+    return cell | ({"attachments": model["attachments"]} if "attachments" in model else {})
+
+
+def _earlier_note(mark: EarlierMark, is_same_answer: bool) -> str:
+    given = mark.given
+    what = "This answer" if is_same_answer else "An earlier answer"
+    points = "" if given.score is None else f" had {given.score:g} of {mark.max_points or 0:g}"
+    extra = f", with {given.extra:g} of extra credit" if given.extra else ""
+    outcome = "Its points have changed." if is_same_answer else "That no longer counts."
+    lines = [f"Comment: {given.comment}"] if given.comment and not is_same_answer else []
+    lines += [f"The answer was: {mark.answer}"] if mark.answer and not is_same_answer else []
+    items = "".join(f"<li>{_as_html(line)}</li>" for line in lines)
+    heading = f"For the marker. {what}{points or ' was marked'}{extra}. {outcome}"
+    return f"<blockquote><strong>{heading}</strong><ul>{items}</ul></blockquote>"
 
 
 def _as_html(line: str) -> str:

@@ -1,7 +1,8 @@
 """Read from nbgrader's gradebook what each cell has earned, and what the marker said."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nbgrader.api import (
@@ -28,8 +29,34 @@ class CellGrade:
         return self.auto is not None or self.by_hand is not None
 
     @property
+    def points(self) -> float:
+        return self.auto or 0 if self.by_hand is None else self.by_hand
+
+    @property
     def score(self) -> float:
-        return (self.auto or 0 if self.by_hand is None else self.by_hand) + (self.extra or 0)
+        return self.points + (self.extra or 0)
+
+
+def total_of(grades: Sequence[CellGrade], max_score: float) -> float:
+    """Optional parts can make up for lost points. Only extra credit goes beyond the maximum."""
+    earned = min(sum(grade.points for grade in grades), max_score)
+    return round(earned + sum(grade.extra or 0 for grade in grades), 6)
+
+
+def shared_in_team(
+    own: Sequence[CellGrade], team: Sequence[Sequence[CellGrade]]
+) -> list[CellGrade]:
+    """A cell with no mark of its own takes that of the team's other copies, if they agree."""
+    given = defaultdict(set)
+    for grade in (grade for copy in team for grade in copy):
+        if grade.by_hand is not None and not grade.is_waiting:
+            given[grade.cell].add(grade.by_hand)
+    return [
+        replace(grade, by_hand=min(given[grade.cell]), is_waiting=False)
+        if (grade.by_hand is None or grade.is_waiting) and len(given[grade.cell]) == 1
+        else grade
+        for grade in own
+    ]
 
 
 def read_grades(book: Any, name: str) -> dict[str, list[CellGrade]]:

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 
 from autograder.master_checks import check_agreement
 from autograder.releasing import released_version
+from lmcourse.atomic_files import replace_file
 from lmcourse.locations import NOTEBOOKS
 from lmcourse.student.notebook_file import (
     FORMAT_VERSION,
@@ -81,6 +82,5 @@ def build(*, write: bool) -> list[str]:
         wanted[NOTEBOOKS / "lecture" / f"{path.stem}.ipynb"] = nbformat.writes(_read(path)) + "\n"
     stale = [p for p, text in wanted.items() if not p.exists() or p.read_text("utf-8") != text]
     for path in stale if write else []:
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(wanted[path], "utf-8", newline="\n")
+        replace_file(path, wanted[path].encode())
     return [path.relative_to(NOTEBOOKS).as_posix() for path in stale]

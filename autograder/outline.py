@@ -14,19 +14,19 @@ class Part:
     title: str
     cells: tuple[str, ...]  # the grade ids of those that carry its points
     is_written: bool  # and so marked by a person
+    is_optional: bool = False
 
 
 def outline(assignment: Assignment) -> list[Part]:
-    answer_of = {test: e.answer for e in assignment.exercises for test in e.tests}
     graded: dict[int, list[int]] = {}
     for home in assignment.graded:
-        answer = answer_of.get(home)
-        graded.setdefault(home if answer is None else answer, []).append(home)
+        graded.setdefault(assignment.answer_of[home], []).append(home)
     parts, start = [], 0
     for answer, homes in sorted(graded.items()):
         cells, id = assignment.cells, assignment.cells[answer].grade_id
         prose = "\n".join(cell.source for cell in cells[start:answer] if cell.kind == "markdown")
         title, start = [id, *_HEADING.findall(prose)][-1], answer + 1
         is_written = not any(cells[home].is_test for home in homes)
-        parts.append(Part(id, title, tuple(cells[home].grade_id for home in homes), is_written))
+        graded_ids = tuple(cells[home].grade_id for home in homes)
+        parts.append(Part(id, title, graded_ids, is_written, graded_ids[0] in assignment.optional))
     return parts

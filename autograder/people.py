@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-Key = tuple[str, str]  # a kind (login, email, number, lms or participant) and a value
+Key = tuple[str, str]  # a kind (login, email, number, lms, participant or other) and a value
 
 # A sheet's "id" may be any of these. Moodle's participant id changes with each assignment.
-_INTERCHANGEABLE = ("login", "email", "number", "lms", "folder")
+_FIRM = ("login", "email", "number", "lms")
+_INTERCHANGEABLE = (*_FIRM, "folder", "other")
+_NO_COINCIDENCE = 6  # characters of an id
 _MAX_ID = 60
 
 
@@ -30,6 +32,7 @@ class Person:
     name: str = ""
     keys: list[Key] = field(default_factory=list)
     enrolled: bool = False  # whether a roster has listed them
+    team: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,14 @@ class People:
         return matches
 
     def match(self, identity: Identity) -> Match:
-        found = self._holding(identity.keys)
+        found = self._holding([key for key in identity.keys if key[0] in _FIRM])
+        # Moodle numbers its teams as it does its participants, so the number alone proves nothing.
+        numbered = self._holding([key for key in identity.keys if key[0] == "participant"])
+        found += [p for p in numbered if p not in found and looks_like(p, identity)]
         if not found:
             values = [value for kind, value in identity.keys if kind in _INTERCHANGEABLE]
             any_kind = [(kind, value) for value in values for kind in _INTERCHANGEABLE]
-            others = (p for p in self._holding(any_kind) if not _contradicts(p, identity))
-            found = [person for person in others if _may_be_called(person, identity)]
+            found = [p for p in self._holding(any_kind) if _is_no_coincidence(p, identity)]
         if found:
             return Match(found)
         if not identity.keys and identity.name:  # such as a folder's name, which may be an id
@@ -82,7 +87,7 @@ class People:
             if found:
                 return Match(found)
         named = (p for form in name_forms(identity.name) for p in self._by_name.get(form, []))
-        return Match([p for p in dict.fromkeys(named) if not _contradicts(p, identity)], True)
+        return Match([p for p in dict.fromkeys(named) if could_be(p, identity)], True)
 
     def find(self, typed: str) -> Person:
         """The student that an instructor means by an id, an address or a name."""
@@ -113,7 +118,7 @@ class People:
 
     def learn(self, person: Person, identity: Identity, *, rename: bool = False) -> None:
         """From now on, these keys mean this student and no other."""
-        for key in identity.keys:
+        for key in (key for key in identity.keys if key[0] != "other"):
             for other in [p for p in self._by_key[_loose(key)] if key in p.keys and p != person]:
                 other.keys.remove(key)
                 self._by_key[_loose(key)].remove(other)
@@ -145,7 +150,8 @@ def name_forms(name: str) -> set[str]:
 
 
 def _all_keys(person: Person) -> list[Key]:
-    return [("folder", person.id), *person.keys]
+    mailboxes = [("other", value.partition("@")[0]) for _, value in person.keys if "@" in value]
+    return [("folder", person.id), *person.keys, *mailboxes]
 
 
 def _loose(key: Key) -> Key:
@@ -153,15 +159,32 @@ def _loose(key: Key) -> Key:
     return key[0], value.lstrip("0") if value.isdigit() else value
 
 
-def _contradicts(person: Person, identity: Identity) -> bool:
-    """Whether the two have different ids of one kind."""
+def could_be(person: Person, identity: Identity) -> bool:
+    """Not if the two have different ids of one kind."""
     theirs, ours = set(map(_loose, person.keys)), set(map(_loose, identity.keys))
-    shared = {kind for kind, _ in theirs} & {kind for kind, _ in ours} - {"participant"}
-    return bool(shared - {kind for kind, _ in theirs & ours})
+    shared = {kind for kind, _ in theirs} & {kind for kind, _ in ours} & set(_FIRM)
+    return shared <= {kind for kind, _ in theirs & ours}
 
 
-def _may_be_called(person: Person, identity: Identity) -> bool:
-    """A number of another kind may be equal by chance, so then the names must not differ."""
+def looks_like(person: Person, identity: Identity) -> bool:
+    """Whether their names have a word in common, or one has no name. Canvas joins the words."""
+    theirs, ours = (
+        {squeeze(word) for word in re.split(r"[\s,_.-]+", name)} - {""}
+        for name in (person.name, identity.name)
+    )
+    joined = squeeze(identity.name) if len(ours) == 1 else ""
+    is_within = any(joined.startswith(word) or joined.endswith(word) for word in theirs if word[1:])
+    return not (theirs and ours) or bool(theirs & ours) or is_within
+
+
+def _is_no_coincidence(person: Person, identity: Identity) -> bool:
+    """The two share an id, but under different kinds."""
     values = {_loose(key)[1] for key in identity.keys} & {_loose(k)[1] for k in _all_keys(person)}
     theirs, ours = name_forms(person.name), name_forms(identity.name)
-    return not (all(map(str.isdigit, values)) and theirs and ours) or bool(theirs & ours)
+    if theirs & ours:
+        return True
+    is_long_number = any(value.isdigit() and len(value) >= _NO_COINCIDENCE for value in values)
+    if not (theirs and ours):
+        return is_long_number or could_be(person, identity)
+    is_word = not all(map(str.isdigit, values))
+    return could_be(person, identity) and is_word and looks_like(person, identity)

@@ -1,8 +1,10 @@
 """From a source notebook to what students get, by the steps of nbgrader's `generate_assignment`."""
 
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -34,7 +36,21 @@ def released_version(
     except (RuntimeError, ValidationError) as error:
         reason = str(error).splitlines()[0]
         raise ValueError(f"{where} is not a valid nbgrader source: {reason}. Mend it.") from error
+    for cell in notebook.cells:
+        _drop_unshown_pictures(cell)
     notebook.metadata.pop("widgets", None)  # their saved state may hold a solution's results
     if "lmcourse" in notebook.metadata:
         notebook.metadata.lmcourse.edition = edition_of(cells_of(notebook))
     return notebook
+
+
+def _drop_unshown_pictures(cell: NotebookNode) -> None:
+    """A picture that was pasted into a solution stays attached to the cell."""
+    text = unquote(cell.source)
+    shown = {
+        name: picture
+        for name, picture in cell.pop("attachments", {}).items()
+        if re.search(rf"attachment:{re.escape(unquote(name))}(?![\w.])", text)
+    }
+    if shown:
+        cell.attachments = shown

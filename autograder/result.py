@@ -8,6 +8,7 @@ from typing import Any
 from lmcourse.student.records import NewerFormatError, load_record, save_record
 
 RESULT_FILE = "result.json"
+RESULT_FORMAT = 2
 
 
 class Status(StrEnum):
@@ -31,7 +32,6 @@ class Mark:
     state: str  # passed, failed, blank, fault, or manual for the marker's
     points: float | None  # None where only a person can say
     max_points: float
-    answer_digest: str = ""  # tells whether a mark given by hand was for this answer
     feedback: str = ""
     mistakes: list[str] = field(default_factory=list)
     report: dict[str, Any] = field(default_factory=dict)  # the parts of `feedback`, for a page
@@ -49,17 +49,20 @@ class Result:
     protections: list[str] = field(default_factory=list)
     submission_digest: str = ""
     grader_digest: str = ""
+    tests_digest: str = ""
+    max_score: float = 0  # without the optional parts
+    answer_digests: dict[str, str] = field(default_factory=dict)  # by cell: what a marker judges
     answers: dict[str, str] = field(default_factory=dict)  # as typed, by grade id
     not_asked: list[str] = field(default_factory=list)  # what the student's edition lacked
 
     def save(self, folder: Path) -> None:
-        save_record(folder / RESULT_FILE, asdict(self))
+        save_record(folder / RESULT_FILE, asdict(self), RESULT_FORMAT)
 
 
 def load_result(folder: Path) -> Result | None:
     """None if there is none, or if it is damaged. Grading makes it again."""
     try:
-        saved = load_record(folder / RESULT_FILE)
+        saved = load_record(folder / RESULT_FILE, RESULT_FORMAT)
         marks = [Mark(**mark) for mark in saved["marks"]]
         return Result(**{**saved, "status": Status(saved["status"]), "marks": marks})
     except NewerFormatError:

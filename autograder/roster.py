@@ -1,6 +1,5 @@
 """A course's students: `roster.json` holds all their ids, and the gradebook their names."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from nbgrader.api import Student
@@ -8,6 +7,7 @@ from sqlalchemy import select
 
 from autograder.folders import Course
 from autograder.gradebook import open_gradebook
+from autograder.lms.listing import Listing
 from autograder.people import Identity, People, Person
 from lmcourse.student.records import load_record, save_record
 
@@ -41,9 +41,9 @@ def save_people(course: Course, people: People) -> None:
     save_record(course.root / ROSTER_FILE, {"students": list(map(asdict, people.by_id.values()))})
 
 
-def enrol(people: People, listed: Sequence[Identity]) -> list[str]:
+def enrol(people: People, roster: Listing) -> list[str]:
     """Add a roster's students to those already known, and say how that went."""
-    listed, before, unclear = list(dict.fromkeys(listed)), len(people.by_id), []
+    listed, before, unclear = list(dict.fromkeys(roster.students().values())), len(people.by_id), []
     for identity, match in zip(listed, people.match_all(listed)):
         person = match.person or _listed_earlier(people, identity)
         can_stand_alone = any(kind != "participant" for kind, _ in identity.keys)
@@ -56,7 +56,15 @@ def enrol(people: People, listed: Sequence[Identity]) -> list[str]:
         people.learn(person, identity, rename=True)
         person.enrolled = True
     added = len(people.by_id) - before
-    return [f"The roster lists {len(listed)} students, of whom {added} are new.", *unclear]
+    count = f"The roster lists {len(listed)} students, of whom {added} are new."
+    return [count, *unclear, *roster.encoding_notice()]
+
+
+def take_teams(people: People, roster: Listing) -> None:
+    if roster.column_of("team") is not None:
+        teams = roster.values_of("team", people)
+        for person in people.by_id.values():
+            person.team = teams.get(person.id, "")
 
 
 def _listed_earlier(people: People, identity: Identity) -> Person | None:

@@ -2,16 +2,20 @@
 
 import base64
 import binascii
+import mimetypes
 import re
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from autograder.limits import Limits
 from lmcourse.student.notebook_file import Cell, joined_text
 
 _MAX_PROSE = 100_000
 _MAX_OUTPUTS = 200
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
+_OUTPUT_TYPES = ("image/png", "image/jpeg")  # which nbconvert shows by itself
+_DRAWING = "image/svg+xml"
+_IMAGE_TYPES = (*_OUTPUT_TYPES, "image/gif", "image/webp", "image/bmp", "image/avif", _DRAWING)
 # It has no width, and no tag, link or command can be spelt across it.
 _BREAK = "\u2060"
 _VERBATIM = re.compile(r"(```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$)", re.DOTALL)
@@ -19,9 +23,7 @@ _TAG = re.compile(r"<(?=[A-Za-z/!?])")
 _BREAK_AFTER = re.compile(
     r"!(?=\[)|\](?=:|\((?!https?://))|\\(?=href|style|class|cssId|require|unicode|mmlToken|bbox)"
 )
-_IMAGE = re.compile(
-    r"!\[[^\[\]\n]{0,200}\]\((?:attachment:([^()\n]{1,200})|data:([\w/]+);base64,([\w+/=]+))\)"
-)
+_EMBEDDED = re.compile(r"data:(image/[\w+.-]{1,20});base64,([\w+/=]+)")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\x1b")
 
 
@@ -33,23 +35,28 @@ def inert_markdown(text: str) -> str:
     return _BREAK_AFTER.sub(rf"\g<0>{_BREAK}", "".join(parts))
 
 
+def without_pictures(text: str) -> str:
+    return _EMBEDDED.sub("picture", text)
+
+
 class Sanitiser:
     """For one submission, whose cells share the room that the limits give."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits, self._room = limits, limits.bytes_of("shown")
+    def __init__(self, limits: Limits, files: Mapping[str, bytes]) -> None:
+        self._limits, self._room, self._files = limits, limits.bytes_of("shown"), files
         self.cuts: set[str] = set()  # the limits that were reached
 
     def prose(self, cell: Cell) -> str:
-        parts = _IMAGE.split(cell.source)
-        text = "".join(parts[::4])
+        """Its text, and then every picture that it holds or names, however an editor wrote that."""
+        text = without_pictures(cell.source)
         bundles = [
-            cell.attachments.get(name) if name else {kind: data}
-            for name, kind, data in zip(parts[1::4], parts[2::4], parts[3::4])
+            *cell.attachments.values(),
+            *({kind: data} for kind, data in _EMBEDDED.findall(cell.source)),
+            *self._files_named(unquote(text)),
         ]
+        shown = inert_markdown(self.text(text))
         images = filter(None, map(self._image, bundles))
-        figures = (f"![figure](data:{kind};base64,{data})" for kind, data in images)
-        return "\n\n".join([inert_markdown(self.text(text, _MAX_PROSE)), *figures])
+        return "\n\n".join([shown, *(_as_tag(kind, data) for kind, data in images)])
 
     def text(self, text: str, longest: int = _MAX_PROSE) -> str:
         kept = text[: max(0, min(longest, self._room))]
@@ -83,18 +90,27 @@ class Sanitiser:
         stream = {"output_type": "stream", "name": "stdout", "text": text}
         return [stream, *figures] if text.strip() else figures
 
+    def _files_named(self, text: str) -> list[dict[str, str]]:
+        return [
+            {kind: base64.b64encode(raw).decode()}
+            for name, raw in self._files.items()
+            if (kind := mimetypes.guess_type(name)[0]) in _IMAGE_TYPES
+            if kind and name.rpartition("/")[2] in text
+        ]
+
     def _figure(self, bundle: Mapping[str, Any]) -> dict[str, str] | None:
-        if image := self._image(bundle):
-            kind, data = image
-            return {kind: data} if kind != "image/gif" else _as_tag(kind, data)
-        if (drawing := joined_text(bundle.get("image/svg+xml"))) and self._fits(2 * len(drawing)):
-            # As an image, and not as part of the page, a drawing can run no script.
-            return _as_tag("image/svg+xml", base64.b64encode(drawing.encode()).decode())
-        return None
+        if (image := self._image(bundle)) is None:
+            return None
+        kind, data = image
+        return {kind: data} if kind in _OUTPUT_TYPES else {"text/html": _as_tag(kind, data)}
 
     def _image(self, bundle: object) -> tuple[str, str] | None:
+        """Its type, and its bytes in base 64."""
         for kind in _IMAGE_TYPES if isinstance(bundle, dict) else ():
-            data = "".join(joined_text(bundle.get(kind)).split())  # type: ignore[attr-defined]
+            saved = joined_text(bundle.get(kind))  # type: ignore[attr-defined]
+            if kind == _DRAWING and "<" in saved:
+                saved = base64.b64encode(saved.encode()).decode()
+            data = "".join(saved.split())
             try:
                 if base64.b64decode(data, validate=True) and self._fits(len(data)):
                     return kind, data
@@ -110,5 +126,6 @@ class Sanitiser:
         return True
 
 
-def _as_tag(kind: str, data: str) -> dict[str, str]:
-    return {"text/html": f'<img alt="figure" src="data:{kind};base64,{data}">'}
+def _as_tag(kind: str, data: str) -> str:
+    """As an image, and not as part of the page, a drawing can run no script."""
+    return f'<img alt="figure" src="data:{kind};base64,{data}">'

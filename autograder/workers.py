@@ -43,7 +43,7 @@ def run_jobs(jobs: Iterable[Job], brief: Brief, processes: int) -> Iterator[Fini
             if failed:
                 cause = "The grader itself crashed on this submission. Grade again."
                 result, notebook = ungraded(job, brief, Status.COURSE_FAULT, cause)
-                save_notebook(job, result, notebook)
+                save_notebook(job, notebook)
                 yield [(job, result)]
 
 
@@ -91,5 +91,5 @@ def _exit_with_parent() -> None:
 
 def _work(job: Job) -> Result:
     result, notebook = grade_submission(job, judge_for(_brief))
-    save_notebook(job, result, notebook)
+    save_notebook(job, notebook)
     return result

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from autograder.cli import grading, preparing, results, students
+from autograder.cli import grading, preparing, results, students, timing
 from lmcourse.student.commands import command_group
 
 app = command_group("Hand out, grade and export the course. Most commands run in a course folder.")
 
 _PANELS: dict[str, list[Any]] = {
     "Before the term": [preparing.demo, preparing.init, preparing.handout, preparing.gradescope],
-    "Students": [students.roster, students.due, students.import_],
+    "Students": [students.roster, students.import_, students.attempts],
+    "Time": [timing.due, timing.times, timing.timezone],
     "Grading": [grading.grade, grading.open_, grading.regrade],
     "Results": [results.feedback, results.report, results.export],
     "For authors": [preparing.build],

@@ -5,7 +5,16 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from autograder.cli.shared import Folder, Jobs, Name, course_at, say, use_one_thread
+from autograder.cli.shared import (
+    Folder,
+    Jobs,
+    Name,
+    Students,
+    course_at,
+    say,
+    student_ids,
+    use_one_thread,
+)
 from lmcourse.student.commands import Browser, Port, plain_errors
 
 Engine = Annotated[
@@ -19,9 +28,10 @@ def grade(
     jobs: Jobs = None,
     force: Annotated[bool, typer.Option("--force", help="Also grade what is unchanged.")] = False,
     engine: Engine = None,
+    student: Students = None,
 ) -> None:
     """Grade what lies in submitted/STUDENT/NAME/ and has changed."""
-    _grade(name, jobs=jobs, force=force, engine=engine)
+    _grade(name, student, jobs=jobs, force=force, engine=engine)
 
 
 def regrade(
@@ -31,23 +41,24 @@ def regrade(
     engine: Engine = None,
 ) -> None:
     """Grade everything again, and show whose score moves. Your marks and comments stay."""
-    _grade(name, jobs=jobs, force=True, engine=engine, dry_run=dry_run)
+    _grade(name, None, jobs=jobs, force=True, engine=engine, dry_run=dry_run)
 
 
 def open_(folder: Folder = Path(), port: Port = None, browser: Browser = True) -> None:
     """Open JupyterLab on a course folder. The formgrader is in its Nbgrader menu."""
-    from autograder.course import course_root
     from lmcourse.student.lab import serve
 
     with plain_errors():
-        root = course_root(folder.expanduser())
+        root = course_at(folder.expanduser()).root
     serve(root, None, port, browser, student=False)
 
 
-def _grade(name: str | None, **options: Any) -> None:
+def _grade(name: str | None, students: list[str] | None, **options: Any) -> None:
     use_one_thread()
     from autograder.batch import Options, grade_course
 
     with plain_errors():
-        is_sound = grade_course(course_at(), name, Options(**options), say)
+        course = course_at()
+        chosen = Options(**options, students=student_ids(course, students))
+        is_sound = grade_course(course, name, chosen, say)
     raise typer.Exit(0 if is_sound else 1)

@@ -40,16 +40,19 @@ def init(
     ] = False,
 ) -> None:
     """Make an nbgrader course in a folder. Files that are already there are left alone."""
-    from autograder.creation import init_course
+    from autograder.creation import begin_course, take_notebooks
 
     root = folder.expanduser().resolve()
     with plain_errors():
-        added, newer = init_course(root, update)
+        begin_course(root)
+        zone = course_at(root).calendar.zone
+        added, newer = take_notebooks(root, update)
     say(f"Added {', '.join(added)}." if added else "The course has every notebook already.")
     if newer and update:
         say(f"Updated {', '.join(newer)}. What you had is in {root / 'superseded' / 'source'}")
     elif newer:
         say(f"There are other editions of {', '.join(newer)}. To take them, add --update.")
+    say(f"Deadlines are in {zone}. To change that, use `lmgrade timezone`.")
     say(f"Next, in {root}: `lmgrade handout 00-03`, and later `lmgrade import NAME DOWNLOAD`.")
 
 
@@ -76,8 +79,9 @@ def gradescope(name: OneName, output: Output = None) -> None:
 
     with plain_errors():
         course = course_at()
-        path = make_gradescope_zip(course, course.name_like(name), output)
+        path = make_gradescope_zip(course, name := course.name_like(name), output)
     say(f"Wrote {path}. It holds the solutions and your seed: give it to Gradescope alone.")
+    say(f"Set its autograder points to {course.assignment(name).max_tested_score:g}.")
 
 
 def demo(folder: Folder, jobs: Jobs = None) -> None:

@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from autograder.cli.shared import Name, Output, course_at, say, say_all
+from autograder.cli.shared import (
+    Encoding,
+    Name,
+    Output,
+    Students,
+    course_at,
+    say,
+    say_all,
+    student_ids,
+)
+from lmcourse.atomic_files import replace_file
 from lmcourse.student.commands import plain_errors
-from lmcourse.student.records import replace_file
 
 if TYPE_CHECKING:
     from autograder.standings import Standings
@@ -19,17 +28,21 @@ _SHEET = "Into your LMS's sheet"
 def feedback(
     name: Name = None,
     zip: Annotated[bool, typer.Option("--zip", help="Also zip them, named for the LMS.")] = False,
+    student: Students = None,
 ) -> None:
     """Write a page of feedback for each student."""
-    from autograder.pages.feedback import write_feedback
+    from autograder.pages.feedback import write_feedback, zip_feedback
 
     with plain_errors():
         for standings in _graded(name):
-            folder = standings.course.folder("feedback")
-            zipped = standings.course.root / "uploads" / f"{standings.name}_feedback.zip"
-            pages = write_feedback(standings, zipped if zip else None)
+            folder, wanted = (
+                standings.course.folder("feedback"),
+                student_ids(standings.course, student),
+            )
+            pages = write_feedback(standings, wanted)
             say(f"Wrote {len(pages)} pages as {folder / 'STUDENT' / standings.name}")
-            say_all([f"To upload: {zipped}"] * bool(zip and pages))
+            if zip:
+                say_all(zip_feedback(standings, wanted))
             say_all(standings.cautions(), err=True)
 
 
@@ -67,9 +80,11 @@ def export(
     scale: Annotated[
         bool | None, typer.Option(help="Convert to the column's maximum.", rich_help_panel=_SHEET)
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write the grades to standard output as CSV, with late penalties applied."""
     from autograder.export import export_csv
+    from autograder.lms.listing import read_listing
     from autograder.lms.template import fill_template
     from autograder.standings import load_standings
 
@@ -78,8 +93,8 @@ def export(
         assignments = load_standings(course, course.names_like(names or []))
         said: list[str] = []
         if into is None:
-            if column or scale is not None:
-                raise ValueError("--column and --scale go with --into FILE.")
+            if column or encoding or scale is not None:
+                raise ValueError("--column, --encoding and --scale go with --into FILE.")
             # Excel takes a file for UTF-8 only if it starts with a byte order mark.
             encoding = "utf-8-sig" if output else "utf-8"
             content = export_csv(assignments, by, missing_as_zero).encode(encoding, "replace")
@@ -88,7 +103,8 @@ def export(
         elif output and output.exists() and into.exists() and output.samefile(into):
             raise ValueError(f"--output would overwrite {into.name}. Name another file.")
         else:
-            content, said = fill_template(assignments[0], into, column, scale, missing_as_zero)
+            listing = read_listing(into, encoding)
+            content, said = fill_template(assignments[0], listing, column, scale, missing_as_zero)
             if not output and sys.stdout.isatty():
                 output = into.with_stem(f"{into.stem}-filled")
         if output:
@@ -100,14 +116,18 @@ def export(
         say_all([*said, *(line for each in assignments for line in each.cautions())], err=True)
 
 
+def _was_graded(standings: "Standings") -> bool:
+    """Even if all has changed since: the old pages must then go."""
+    folders = (standings.course.autograded(s.person.id, standings.name) for s in standings.students)
+    return any(folder.exists() for folder in folders)
+
+
 def _graded(name: str | None) -> "list[Standings]":
     from autograder.standings import load_standings
 
     course = course_at()
     found = load_standings(course, [course.name_like(name)] if name else [])
-    found = [
-        each for each in found if course.is_ours(each.name) and any(map(each.result, each.students))
-    ]
+    found = [each for each in found if each.is_ours and _was_graded(each)]
     if not found:
         raise ValueError("None of these notebooks has been graded. Run `lmgrade grade` first.")
     return found

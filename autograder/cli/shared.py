@@ -22,16 +22,32 @@ Jobs = Annotated[
     int | None,
     typer.Option(min=1, max=256, help="How many to grade at once. By default, one a core."),
 ]
+Students = Annotated[
+    list[str] | None, typer.Option(help="Only this student. It can be given several times.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="Of the sheet, if its names come out wrong. Such as cp1250.")
+]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
 ]
 
 
-def course_at(start: Path = Path()) -> "Course":
+def course_at(start: Path = Path(), asking: bool = True) -> "Course":
+    """Upgraded, if it was made by an earlier version."""
     from autograder.course import course_root, load_config
     from autograder.folders import Course
+    from autograder.upgrading import news_of
 
-    return Course(load_config(course_root(start)))
+    root = course_root(start)
+    say_all(news_of(root, asking), err=True)
+    return Course(load_config(root))
+
+
+def student_ids(course: "Course", typed: list[str] | None) -> list[str]:
+    from autograder.roster import load_people
+
+    return [person.id for person in map(load_people(course).find, typed)] if typed else []
 
 
 def use_one_thread() -> None:

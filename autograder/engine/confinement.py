@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import psutil
 
-from autograder.engine import syscalls
-from autograder.engine.paths import readable_paths
+from autograder.engine import auditing, syscalls
+from autograder.engine.paths import private_paths, readable_paths
 from autograder.limits import Limits
 
 FILES, PROCESSES = "files", "network and processes"
@@ -28,9 +28,11 @@ class Confinement:
                 self._filter = syscalls.compile_filter()
             with suppress(ImportError, OSError):  # no Landlock in this kernel
                 self._paths = _path_rules(secret_paths)
+        self._private = private_paths(secret_paths)
+        self._readable = [] if self._paths else readable_paths(secret_paths)[0]
 
     def apply(self, scratch: str) -> list[str]:
-        """Confine this process for good, and return the protections that took hold."""
+        """Confine this process for good, and return what the system itself enforces."""
         self._set_resource_limits()
         protections = []
         if sys.platform == "linux":
@@ -39,10 +41,14 @@ class Confinement:
         if self._paths:
             self._restrict_files(scratch)
             protections.append(FILES)
+        else:
+            auditing.guard_files(scratch, self._private, self._readable)
         if self._filter:
             with suppress(OSError):
                 syscalls.load_filter(self._filter)
                 protections.append(PROCESSES)
+        if PROCESSES not in protections:
+            auditing.guard_processes()
         return protections
 
     def _set_resource_limits(self) -> None:

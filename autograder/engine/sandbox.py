@@ -13,10 +13,13 @@ from autograder.engine.launchers import Launcher
 from autograder.engine.replies import as_loaded, as_outcomes
 from autograder.engine.runner import FUNCTION, Snippet
 from autograder.engine.supervision import Child, ChildLostError, Clock
+from autograder.engine.withholding import Withholder
+from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Case, Contract
 from lmcourse.exercises.plain import to_plain
+from lmcourse.exercises.registry import find_contract
 from lmcourse.exercises.running import Failure, Outcome, RemoteAnswer
-from lmcourse.exercises.suite import ContractError
+from lmcourse.exercises.suite import ContractError, Suite
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Sandbox:
         self._exercise_seconds = 0.0
         self.troubles: dict[Snippet, Failure] = {}
         self.protections: list[str] = []
+        self._withholder = Withholder(self._limits)
+        self._has_seen_hidden = False  # of the child that there is now
 
     def load(self, program: Program) -> dict[str, Any]:
         """Begin an exercise. Each wanted name gives a handle, or a copy if it is not a function."""
@@ -66,7 +71,20 @@ class Sandbox:
             return Failure("unusable", f"The code that should define `{name}` failed.")
         return Failure("blank", f"The notebook does not define `{name}`.")
 
-    def outcomes(self, count: int, method: str, name: str, *arguments: Any) -> list[Outcome]:
+    def visible_outcomes(self, name: str, exercise: str, suite: Suite) -> list[Outcome]:
+        """Feedback quotes those that are wrong, so they come from a child with nothing to tell."""
+        request = len(suite.cases), "probe", name, exercise, suite.cases
+        had_seen_hidden, seconds = self._has_seen_hidden, self._exercise_seconds
+        outcomes = self.outcomes(*request, is_hidden=False)
+        if had_seen_hidden and suite.failed(outcomes):
+            self.retire()
+            self._exercise_seconds = seconds
+            return self.outcomes(*request, is_hidden=False)
+        return outcomes
+
+    def outcomes(
+        self, count: int, method: str, name: str, *arguments: Any, is_hidden: bool = True
+    ) -> list[Outcome]:
         self._clock.allow(self._exercise_seconds, "exercise")
         if name in self._found and (limit := self._clock.overrun()):
             return [Outcome(failure=_lost(f"was stopped at {limit}"))] * count
@@ -76,8 +94,9 @@ class Sandbox:
             return [Outcome(failure=failure)] * count
         self._clock.allow(self._exercise_seconds, "exercise")
         before = self._clock.seconds
+        self._has_seen_hidden |= is_hidden
         try:
-            return as_outcomes(self._child.request(method, name, *arguments), count)
+            return self._cleared(as_outcomes(self._child.request(method, name, *arguments), count))
         except ChildLostError as loss:
             self.retire()
             return [Outcome(failure=_lost(str(loss)))] * count
@@ -87,6 +106,7 @@ class Sandbox:
     def retire(self) -> None:
         """End the child and its files. Whatever is asked next gets new ones."""
         child, scratch, self._child, self._scratch = self._child, self._scratch, None, None
+        self._has_seen_hidden = False
         try:
             if child:
                 child.end()
@@ -94,6 +114,12 @@ class Sandbox:
             if scratch:
                 with suppress(RecursionError):
                     scratch.cleanup()
+
+    def _cleared(self, outcomes: list[Outcome]) -> list[Outcome]:
+        if self._has_seen_hidden:
+            return [self._withholder.cleared(each, self._program.snippets) for each in outcomes]
+        self._withholder.learn(outcomes)
+        return outcomes
 
     def _stand_in(self, name: str) -> Any:
         found = self._found.get(name, FUNCTION)
@@ -115,7 +141,11 @@ class Sandbox:
                     running = [snippets[reply]]
                     self._clock.allow(self._limits.statement_seconds, "statement")
                     reply = child.next_message()
-                self._found, failed = as_loaded(reply, snippets)
+                found, failed = as_loaded(reply, snippets)
+                if failed and self._has_seen_hidden:  # feedback will quote these errors
+                    self.retire()
+                    continue
+                self._found = found
                 self.troubles |= failed
                 return
             except ChildLostError as loss:
@@ -145,6 +175,8 @@ class Handle(RemoteAnswer):
         self._sandbox, self.__name__ = sandbox, name
 
     def observe(self, contract: Contract, cases: Sequence[Case]) -> list[Outcome]:
+        if cases is (suite := visible_suite(find_contract(contract.id))).cases:
+            return self._sandbox.visible_outcomes(self.__name__, contract.id, suite)
         return self._sandbox.outcomes(len(cases), "probe", self.__name__, contract.id, cases)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:

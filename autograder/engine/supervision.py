@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import threading
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ _POLL_SECONDS = 0.05
 _BLOCK_BYTES = 4096
 # How much of the time that a child spends in each state is its own doing.
 _BLAME = {psutil.STATUS_RUNNING: 0.0, psutil.STATUS_DISK_SLEEP: 0.1}
+# macOS and Windows call a sleeping process running. One that gets under 1% of a core is asleep.
+_STILL_POLLS, _STILL_SECONDS = 80, 0.04
 GARBLED = "wrote over the grader's messages"
 
 
@@ -119,10 +122,14 @@ class Child:
 
     def _patrol(self, worked: float, resident: int) -> None:
         with suppress(psutil.Error):
+            recent = deque([worked], _STILL_POLLS)
             while not self._ended.wait(_POLL_SECONDS):
                 before, worked = worked, self._processor_seconds()
+                recent.append(worked)
+                is_still = len(recent) == _STILL_POLLS and worked - recent[0] < _STILL_SECONDS
                 # A child that waits for a core counts as running, so a busy machine costs nothing.
-                idle = _POLL_SECONDS * _BLAME.get(self._process.status(), 1) * self._is_working
+                blame = 1 if is_still else _BLAME.get(self._process.status(), 1)
+                idle = _POLL_SECONDS * blame if self._is_working else 0
                 self._clock.seconds += max(worked - before, idle)
                 if limit := self._clock.overrun() or self._size_overrun(resident):
                     self._limit_hit = limit

@@ -18,6 +18,8 @@ from lmcourse.student.notebook_file import TEXT_STUB, Cell, mentioned_exercises
 
 _SETUP = -1  # the course's own set-up runs before any cell of the student's
 _FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_REMARK = re.compile(r"#.*|\"{3}[^\"]*|'{3}[^']*")
+_MIN_PROSE = 12  # words
 _WRITEFILE = re.compile(r"\s*%%writefile\s+(\w[\w.-]*)[ \t]*\n")
 
 
@@ -65,7 +67,8 @@ class Work:
     def may_be_answered(self, home: int) -> bool:
         """Whether a marker must look. A written answer may be in any cell of the student's own."""
         return home in self.answers or any(
-            extra.cell.kind != "code" or extra.after in (home - 1, home) for extra in self.extras
+            extra.cell.kind != "code" or extra.after in (home - 1, home) or _has_prose(extra.cell)
+            for extra in self.extras
         )
 
     @cached_property
@@ -219,6 +222,11 @@ class Work:
         order = [self._copies(home)[0] for home in marked if self._copies(home)]
         if order != sorted(order) and not self.is_other_edition:
             yield "Put the cells back in order."
+
+
+def _has_prose(cell: Cell) -> bool:
+    """Whether a code cell's comments and long strings could hold a written answer."""
+    return len(" ".join(_REMARK.findall(cell.source[:100_000])).split()) >= _MIN_PROSE
 
 
 def _without_layout(code: str) -> str:

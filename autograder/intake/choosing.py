@@ -12,6 +12,11 @@ from lmcourse.exercises.registry import chapters, contracts_of
 from lmcourse.student.notebook_file import mentioned_exercises
 
 _MAX_CANDIDATES = 20
+_DOCUMENTS = {
+    *(".doc", ".docx", ".htm", ".html", ".md", ".odt", ".pages", ".pdf", ".rtf", ".tex", ".txt"),
+    *(".gif", ".heic", ".jpeg", ".jpg", ".png", ".svg", ".webp"),
+}
+_NOT_ANSWERS = {"requirements.txt", "submission_secret.txt"}  # the second is nbgrader's
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Submission:
     work: Work
     files: dict[str, bytes]  # to lay beside the student's code
     repairs: list[str]
+    documents: list[str]  # other files that were handed in, which may hold written answers
 
 
 def take_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission:
@@ -47,7 +53,15 @@ def take_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission:
     repairs += [f"Left aside a file: {problem}" for problem in contents.problems[:5]]
     home = file[: file.rfind("/") + 1]
     beside = {n.removeprefix(home): raw for n, raw in contents.others.items() if n.startswith(home)}
-    return Submission(work, beside | work.written_files, repairs + work.repairs())
+    documents = [name for name in contents.names if _may_hold_answers(name)]
+    if documents:
+        repairs.append(f"Also handed in, for the marker to open: {', '.join(documents[:5])}.")
+    return Submission(work, beside | work.written_files, repairs + work.repairs(), documents)
+
+
+def _may_hold_answers(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    return path.suffix in _DOCUMENTS and path.name not in _NOT_ANSWERS
 
 
 def _belongs_to(candidate: Candidate, assignment: Assignment) -> str | None:

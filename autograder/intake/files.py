@@ -46,6 +46,7 @@ class Contents:
     candidates: list[Candidate] = field(default_factory=list)
     problems: list[IntakeError] = field(default_factory=list)  # of files that look like notebooks
     others: dict[str, bytes] = field(default_factory=dict)  # which an answer may import or read
+    names: list[str] = field(default_factory=list)  # of all that are no notebooks
 
 
 def is_clutter(name: str) -> bool:
@@ -65,9 +66,18 @@ def list_files(folder: Path) -> list[Path]:
     return found
 
 
+def work_files(folder: Path) -> list[Path]:
+    return [path for path in list_files(folder) if path != folder / TIMESTAMP_FILE]
+
+
 def folder_digest(folder: Path, limits: Limits) -> str:
+    """Of the work alone: a new time changes no test's verdict."""
+    return files_digest(folder, work_files(folder), limits)
+
+
+def files_digest(folder: Path, paths: list[Path], limits: Limits) -> str:
     digest, room = hashlib.sha256(), 2 * limits.bytes_of("file")
-    for path in list_files(folder):
+    for path in paths:
         digest.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0")
         try:
             room -= (size := path.stat().st_size)
@@ -98,6 +108,8 @@ def read_folder(folder: Path, limits: Limits) -> Contents:
             contents.problems.append(problem)
             candidates = []
         contents.candidates += candidates
+        if not candidates:
+            contents.names.append(name)
         if len(raw) <= room and all(candidate.is_script for candidate in candidates):
             contents.others[name] = raw
             room -= len(raw)
@@ -108,7 +120,7 @@ def _contents(
     folder: Path, limits: Limits, problems: list[IntakeError]
 ) -> Iterator[tuple[str, bytes]]:
     """Each file, and each file of a zip, smallest first and as far as the limit allows."""
-    paths = [path for path in list_files(folder) if path != folder / TIMESTAMP_FILE]
+    paths = work_files(folder)
     if len(paths) > MAX_FILES:
         cause = f"The folder holds more than {MAX_FILES} files. Leave only the notebook."
         raise IntakeError(Status.TOO_LARGE, cause)

@@ -1,210 +1,192 @@
 """`lmgrade import`: file a download under submitted/, and list what could not be placed."""
 
-import shlex
-import shutil
-import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from autograder.attempts import attempts_of
 from autograder.folders import Course
-from autograder.intake.files import TIMESTAMP_FILE
-from autograder.lms.attempts import Attempt, latest_attempt
+from autograder.lms.deliveries import Delivery, deliveries_of
 from autograder.lms.downloads import Entry, open_download
-from autograder.lms.ledger import Filed, Ledger
-from autograder.lms.listing import Listing, read_listing
-from autograder.lms.uploads import Recognised, System, Upload, recognise, with_usernames
-from autograder.people import Identity, Key, Match, People, Person
+from autograder.lms.filing import file_deliveries
+from autograder.lms.hand_in_times import times_in
+from autograder.lms.ledger import Ledger, Unplaced
+from autograder.lms.listing import Listing
+from autograder.lms.placing import Placement
+from autograder.lms.teams import Teams
+from autograder.lms.uploads import Recognised, System, recognise, with_usernames
+from autograder.people import Identity, People
 from autograder.roster import enrol, load_people, save_people
-from lmcourse.student.records import replace_file, set_aside
+from autograder.zones import note_zone
 
+_TOGETHER_SECONDS = 600  # between a worksheet and a zip that were downloaded together
 _NO_TIMES = {
     "canvas": "Canvas gives no times, only which submissions were late.",
     "moodle": "Moodle's zip gives no times. For those, add --roster with its grading worksheet.",
 }
 
 
-def import_download(
-    course: Course,
-    name: str,
-    source: Path,
-    roster: Path | None = None,
-    matches: Mapping[str, str] | None = None,
-    system: System | None = None,
-) -> list[str]:
+@dataclass(frozen=True)
+class Directions:
+    """What the instructor says about a download."""
+
+    roster: Listing | None = None
+    matches: Mapping[str, str] = field(default_factory=dict)
+    ignored: Sequence[str] = ()
+    system: System | None = None
+    in_teams: bool | None = None
+
+
+def import_download(course: Course, name: str, source: Path, told: Directions) -> list[str]:
     """Return what there is to tell. Nothing is written until all has been read."""
     if source.is_dir() and course.folder("submitted").is_relative_to(source.resolve()):
         raise ValueError(f"{source} holds the course's own submissions. Name the download.")
-    listing = read_listing(roster) if roster else None
     with ExitStack() as held:
         entries = held.enter_context(open_download(source, course.limits))
-        found = recognise(entries, name, course.names, system)
+        found = recognise(entries, name, course.names, told.system)
         held.enter_context(course.locked())  # only now, since even the lock writes a file
-        people = load_people(course)
-        said = enrol(people, list(listing.students().values())) if listing else []
-        found = with_usernames(found, lambda text: _is_known(people, text))
-        importer = _Importer(course, name, people, _worksheet_times(course, listing))
-        attempts = importer.attempts(importer.place(found, matches or {}))
-        save_people(course, people)
-        try:
-            for student, (attempt, digest) in attempts.items():
-                importer.file(student, attempt, digest)
-        finally:
-            importer.close_ledger(entries)
-    return said + importer.account(found.system, attempts)
+        importer = _Importer(course, name, source, told)
+        importer.read(found)
+        importer.write(entries)
+    return importer.account(found.system)
 
 
 class _Importer:
-    def __init__(
-        self, course: Course, name: str, people: People, times: Mapping[Key, datetime]
-    ) -> None:
-        self.course, self.name, self.people, self.times = course, name, people, times
-        self.ledger = Ledger.load(course.root, name)
-        self.unplaced: dict[str, str] = {}
-        self.remarks: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, course: Course, name: str, source: Path, told: Directions) -> None:
+        self.course, self.name, self.source, self.told = course, name, source, told
+        self.people, self.ledger = load_people(course), Ledger.load(course.root, name)
+        self.said = enrol(self.people, told.roster) if told.roster else []
+        self.placement = Placement(self.people, self._teams())
+        self.deliveries: dict[str, list[Delivery]] = {}
         self.outcomes: Counter[str] = Counter()
-        self.by_name: list[str] = []
+        self.remarks: dict[str, list[str]] = {}
 
-    def place(self, found: Recognised, matches: Mapping[str, str]) -> dict[str, list[Upload]]:
-        uploads, told = list(found.uploads), {k: self.people.find(v) for k, v in matches.items()}
-        for entry in found.strays:
-            if entry.path in told:
-                uploads.append(Upload(entry, Identity(entry.path), PurePosixPath(entry.path).name))
-            else:
-                self._leave([entry], "Its name does not say whose it is.", entry.path)
-        theirs: dict[Identity, list[Upload]] = defaultdict(list)
-        for upload in uploads:
-            theirs[upload.who].append(upload)
-        if unused := told.keys() - set(map(_label, theirs)):
-            raise ValueError(f"--match names {min(unused)!r}, which is not in this download.")
-        for who in (who for who in theirs if _label(who) in told):
-            self.people.learn(told[_label(who)], replace(who, name=""))
-        has_roster = self.people.has_roster
-        placed: dict[str, list[Upload]] = defaultdict(list)
-        for (who, files), match in zip(theirs.items(), self.people.match_all(list(theirs))):
-            may_be_new = not has_roster or files[0].anonymous
-            if person := told.get(_label(who)) or self._person(who, match, may_be_new):
-                placed[person.id] += files
-            else:
-                ids = " or ".join(dict.fromkeys(person.id for person in match.candidates))
-                reason = f"{who} may be {ids}." if ids else f"{who} is not on the roster."
-                self._leave([upload.entry for upload in files], reason, _label(who))
-        return placed
-
-    def attempts(self, placed: Mapping[str, list[Upload]]) -> dict[str, tuple[Attempt, str]]:
-        attempts, read_time = {}, cache(self.course.calendar.read)
-        for student, uploads in placed.items():
-            entries = [upload.entry for upload in uploads]
+    def read(self, found: Recognised) -> None:
+        placement = self.placement
+        found = with_usernames(found, lambda text: _is_known(self.people, placement.teams, text))
+        placement.place(found, self.told.matches)
+        if self._is_teamwork():
+            placement.share_within_teams()
+        labels = {each.label for each in (self.ledger.unplaced | placement.unplaced).values()}
+        if unknown := set(self.told.ignored) - labels - set(self.ledger.ignored):
+            raise ValueError(f"--ignore names {min(unknown)!r}, which is not among the unplaced.")
+        times, read_time = self._times_on_roster(), cache(self.course.calendar.as_written)
+        for student, uploads in placement.uploads.items():
+            uploads = [replace(each, time=each.time or times.get(student, "")) for each in uploads]
             try:
-                attempt = latest_attempt(uploads, read_time)
+                team = placement.team_of.get(student, "")
+                self.deliveries[student] = deliveries_of(uploads, read_time, team)
             except ValueError as error:
-                self._leave(entries, str(error))
-                continue
-            times = (self.times.get(key) for upload in uploads for key in upload.who.keys)
-            attempt = replace(attempt, time=attempt.time or next(filter(None, times), None))
-            try:
-                attempts[student] = attempt, attempt.digest()
-            except Exception:  # a damaged zip raises errors of many kinds
-                self._leave(entries, "It is damaged. Download it again.")
-        return attempts
+                self._leave(student, str(error))
 
-    def file(self, student: str, attempt: Attempt, digest: str) -> None:
-        folder = self.course.submission(student, self.name)
-        filed = self.ledger.filed.get(student, Filed())
-        if folder and _is_older(attempt, filed, self.course.time_of(folder)):
-            self.outcomes["older than what is filed"] += 1
-            return
-        self.remarks[student] += attempt.remarks
-        if folder and filed.digest == digest:  # and any mending by the instructor stays
-            self.outcomes["unchanged"] += 1
-        else:
-            try:
-                self._unpack(student, attempt, folder)
-            except (FileExistsError, NotADirectoryError, IsADirectoryError):
-                self._leave(list(attempt.files.values()), "A file and a folder share a name.")
-                return
-            self.outcomes["replaced" if folder else "new"] += 1
-            folder = self.course.folder("submitted") / student / self.name
-        if attempt.time and self.course.time_of(folder) != attempt.time:
-            replace_file(folder / TIMESTAMP_FILE, f"{attempt.time} UTC".encode())
-        self.ledger.filed[student] = Filed(digest, attempt.prefix, attempt.serial, attempt.late)
-
-    def close_ledger(self, entries: Sequence[Entry]) -> None:
+    def write(self, entries: Sequence[Entry]) -> None:
+        """Until all is in place, the ledger holds back the scores of those who are in it."""
+        save_people(self.course, self.people)
         for entry in entries:
             self.ledger.unplaced.pop(entry.path, None)
-        self.ledger.unplaced.update(self.unplaced)
-        self.ledger.save()
+        self.ledger.ignored.extend(set(self.told.ignored) - set(self.ledger.ignored))
+        if any(d.written_time for each in self.deliveries.values() for d in each):
+            note_zone(self.course)
+        cut_short = Unplaced("It was cut short. Run it again.", "", list(self.deliveries))
+        self._save_ledger({f"The import of {self.source.name}": cut_short})
+        for student, deliveries in self.deliveries.items():
+            self._file(student, deliveries)
+        self._save_ledger({})
 
-    def account(self, system: str, attempts: Mapping[str, tuple[Attempt, str]]) -> list[str]:
+    def account(self, system: str) -> list[str]:
+        placement, course = self.placement, self.course
         counts = ", ".join(f"{count} {outcome}" for outcome, count in self.outcomes.items())
         kind = "plain folders" if system == "folders" else f"a {system.title()} download"
-        lines = [f"Read {kind} for {self.name}. Submissions: {counts or 'none'}."]
-        lines += [f"  {who}: {'; '.join(said)}." for who, said in self.remarks.items() if said]
-        if system in _NO_TIMES and not any(attempt.time for attempt, _ in attempts.values()):
+        lines = [*self.said, f"Read {kind} for {self.name}. Submissions: {counts or 'none'}."]
+        lines += [f"  {who}: {' '.join(said)}" for who, said in self.remarks.items() if said]
+        for team in dict.fromkeys(placement.team_of.values()):
+            lines.append(f"  The work of {team} is for {', '.join(placement.teams.members[team])}.")
+        has_times = any(d.written_time for each in self.deliveries.values() for d in each)
+        here = {*course.submissions(self.name), *placement.uploads}
+        absent = [p.id for p in self.people.by_id.values() if p.enrolled and p.id not in here]
+        if system in _NO_TIMES and not has_times:
             lines.append(_NO_TIMES[system])
-        if self.by_name:
-            lines.append(f"Known by their name alone: {', '.join(self.by_name)}")
-        here = {*self.course.submissions(self.name), *self.ledger.filed}
-        if absent := [p.id for p in self.people.by_id.values() if p.enrolled and p.id not in here]:
-            lines.append(f"Nothing from: {', '.join(absent)}")
-        if self.unplaced:
-            lines.append(f"Not placed ({len(self.unplaced)}):")
-            lines += [f"  {path}\n    {reason}" for path, reason in self.unplaced.items()]
+        for heading, students in {
+            "Known by their name alone": placement.by_name,
+            "Under another name, which may be a team's": placement.under_other_names,
+            "Nothing from": absent,
+        }.items():
+            if students:
+                lines.append(f"{heading}: {', '.join(students)}")
+        if unplaced := self._not_ignored(placement.unplaced):
+            lines.append(f"Not placed ({len(unplaced)}):")
+            lines += [f"  {path}\n    {each.reason}" for path, each in unplaced.items()]
         return lines
 
-    def _person(self, who: Identity, match: Match, may_be_new: bool) -> Person | None:
-        if match.person is None:
-            return self.people.add(who) if may_be_new else None
-        self.by_name += [match.person.id] * match.by_name
-        self.people.learn(match.person, who if who.keys else Identity(""))
-        return match.person
+    def _teams(self) -> Teams:
+        """Those of this assignment's own roster, or else the course's."""
+        if self.told.roster and self.told.roster.column_of("team") is not None:
+            self.ledger.teams.clear()
+            self.ledger.teams.update(self.told.roster.values_of("team", self.people))
+        usual = {person.id: person.team for person in self.people.by_id.values()}
+        teams = Teams({} if self.told.in_teams is False else self.ledger.teams or usual)
+        if self.told.in_teams and not teams.members:
+            raise ValueError("--teams needs a roster with a column `group` or `team`.")
+        return teams
 
-    def _leave(self, entries: Sequence[Entry], reason: str, label: str = "") -> None:
-        cure = f" To place it, import again with --match {shlex.quote(f'{label}=STUDENT')}"
-        self.unplaced |= dict.fromkeys((e.path for e in entries), reason + cure * bool(label))
+    def _is_teamwork(self) -> bool:
+        """Whether an upload under one member's name is for the whole team."""
+        if self.told.in_teams is not None or not self.ledger.teams:
+            return bool(self.told.in_teams)
+        alone = {
+            student
+            for student in self.course.submissions(self.name)
+            if not any(a.receipt.team for a in attempts_of(self.course, student, self.name))
+        }
+        uploaders = self.placement.uploads.keys() - self.placement.team_of.keys()
+        return self.placement.teams.work_together(uploaders | alone)
 
-    def _unpack(self, student: str, attempt: Attempt, earlier: Path | None) -> None:
-        home = self.course.folder("submitted") / student
-        home.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".import-", dir=home) as scratch:
-            folder = Path(scratch, self.name)
-            for name, entry in attempt.files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                with entry.open() as content, (folder / name).open("wb") as copy:
-                    shutil.copyfileobj(content, copy)
-            if earlier:
-                kept = set_aside(earlier, self.course.root / "superseded" / student / self.name)
-                self.remarks[student].append(f"the earlier one is now in {kept}")
-            folder.rename(home / self.name)
-
-
-def _label(who: Identity) -> str:
-    return who.keys[0][1] if who.keys else who.name
-
-
-def _is_known(people: People, login: str) -> bool:
-    match = people.match(Identity("", (("login", login),)))
-    return match.person is not None
-
-
-def _is_older(attempt: Attempt, filed: Filed, filed_time: datetime | None) -> bool:
-    is_earlier = attempt.time is not None and filed_time is not None and attempt.time < filed_time
-    return is_earlier or 0 < attempt.serial < filed.serial
-
-
-def _worksheet_times(course: Course, listing: Listing | None) -> dict[Key, datetime]:
-    """When each of Moodle's participants last changed their submission."""
-    times: dict[Key, datetime] = {}
-    if listing is None or (column := listing.column_of("time")) is None:
+    def _times_on_roster(self) -> dict[str, str]:
+        """Moodle's worksheet has them, unless it is another assignment's, or out of date."""
+        roster, calendar = self.told.roster, self.course.calendar
+        if roster is None or roster.column_of("participant") is None:
+            return {}
+        times = times_in(roster, self.people, calendar)
+        listed = {key for who in roster.students().values() for key in who.keys}
+        is_old = roster.saved_at < self.source.stat().st_mtime - _TOGETHER_SECONDS
+        for student in times.keys() & self.placement.uploads.keys():
+            keys = {key for upload in self.placement.uploads[student] for key in upload.who.keys}
+            is_theirs = student in self.placement.team_of or not listed.isdisjoint(keys)
+            earlier = attempts_of(self.course, student, self.name) if is_old else []
+            if not is_theirs or calendar.read(times[student]) in [each.time for each in earlier]:
+                del times[student]
         return times
-    for row, who in listing.students().items():
-        if (text := listing.cell(row, column)) not in ("", "-"):
-            try:
-                times |= dict.fromkeys(who.keys, course.calendar.read(text))
-            except ValueError as error:
-                raise ValueError(f"Row {row + 1} of {listing.file}: {error}") from error
-    return times
+
+    def _file(self, student: str, deliveries: list[Delivery]) -> None:
+        try:
+            filing = file_deliveries(self.course, student, self.name, deliveries)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            self._leave(student, "A file and a folder share a name.")
+            return
+        self.outcomes[filing.outcome] += 1
+        self.remarks[student] = filing.remarks
+        for path, each in list(self.ledger.unplaced.items()):
+            has_come_whole = filing.has_new and each.owners == [student]
+            if has_come_whole or (not each.label and student in each.owners):
+                each.owners.remove(student)
+                if not each.owners:
+                    del self.ledger.unplaced[path]
+
+    def _leave(self, student: str, reason: str) -> None:
+        entries = [upload.entry for upload in self.placement.uploads[student]]
+        self.placement.leave(entries, reason, owners=[student])
+
+    def _save_ledger(self, pending: dict[str, Unplaced]) -> None:
+        unplaced = self.ledger.unplaced | self.placement.unplaced | pending
+        replace(self.ledger, unplaced=self._not_ignored(unplaced)).save()
+
+    def _not_ignored(self, unplaced: Mapping[str, Unplaced]) -> dict[str, Unplaced]:
+        return {path: u for path, u in unplaced.items() if u.label not in self.ledger.ignored}
+
+
+def _is_known(people: People, teams: Teams, login: str) -> bool:
+    match = people.match(Identity("", (("login", login),)))
+    return match.person is not None or teams.named(login) is not None

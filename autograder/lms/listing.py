@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from autograder.lms.sheets import Sheet, readings
-from autograder.people import Identity, Key, squeeze
+from autograder.people import Identity, Key, People, squeeze
+from lmcourse.text_files import WESTERN
 
 _HEADINGS = {
     "login": "username login loginid sisloginid netid user benutzername anmeldename gebruikersnaam",
@@ -17,10 +19,17 @@ _HEADINGS = {
     "first": "firstname givenname forename vorname voornaam prenom nombre",
     "last": "lastname surname familyname nachname achternaam nom apellidos",
     "maximum": "maximumgrade",
-    "time": "lastmodifiedsubmission",
+    "time": "lastmodifiedsubmission time timestamp handedin submitted submittedat submitteddate "
+    "submissiondate submissiontime datesubmitted",
+    "team": "group groupname team teamname gruppe groep groupe grupo gruppo equipe",
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
-_KINDS = ("login", "email", "number", "lms", "participant")
+_KINDS = ("login", "email", "number", "lms", "participant", "other")
+# Any other heading of an id, such as Integration ID or Matrikelnummer, unless it is of no person.
+_OTHER_ID = re.compile(
+    r"(?i)(\bid|_id|(?-i:[a-z]I[Dd])|number|nummer|\bn[or]\.?|login|upn)$|matri[ck]"
+)
+_NOT_OF_A_PERSON = re.compile(r"(?i)group|team|section|course|class|seat|room|phone|attempt|row")
 _NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average", "mean"}
 # Moodle translates its headings and the word "Participant".
 _PARTICIPANT = re.compile(r"([^\W\d_][^\d@]{2,30}?) ?(\d+)")
@@ -34,6 +43,8 @@ class Listing:
     sheet: Sheet
     header: int  # the row of the headings
     roles: dict[int, str]  # by column
+    is_encoding_stated: bool
+    saved_at: float
 
     @property
     def headings(self) -> list[str]:
@@ -48,6 +59,10 @@ class Listing:
 
     def students(self) -> dict[int, Identity]:
         """By row. Blank rows, repeated headings, totals and Canvas's own rows are left out."""
+        return self._students
+
+    @cached_property
+    def _students(self) -> dict[int, Identity]:
         rows = range(self.header + 1, len(self.sheet.rows))
         found = {row: self._identity(row) for row in rows if self._may_be_student(row)}
         # A value that several have, such as N/A, is nobody's id.
@@ -59,6 +74,36 @@ class Listing:
         if any(identity.keys for identity in found.values()):  # a lone cell is then a remark
             return {r: i for r, i in found.items() if i.keys or self._width(r) > 1 and i.name}
         return {row: identity for row, identity in found.items() if identity.name}
+
+    def values_of(self, role: str, people: People) -> dict[str, str]:
+        """What a column holds for each student of the course, where it holds anything."""
+        column, listed = self.column_of(role), self.students()
+        values: dict[str, str] = {}
+        for row, match in zip(listed, people.match_all(list(listed.values()))):
+            if column is None or not match.person or self.cell(row, column) in ("", "-"):
+                continue
+            value = self.cell(row, column)
+            if values.setdefault(match.person.id, value) != value:
+                raise ValueError(
+                    f"{self.file} has two rows for {match.person.id}, which differ under "
+                    f"{self.headings[column]!r}. Keep only the one for this assignment."
+                )
+        return values
+
+    def encoding_notice(self) -> list[str]:
+        """Bytes cannot tell Western Europe's letters from those of other regions."""
+        if self.sheet.encoding != WESTERN or self.is_encoding_stated:
+            return []
+        names = [who.name for who in self.students().values()]
+        cells = [*names, *(cell for row in self.sheet.rows for cell in row)]
+        accented = list(dict.fromkeys(text for text in cells if not text.isascii()))
+        names = [text for text in accented if text in names] or accented
+        # A letter that was misread is most often a sign, as in £ukasz.
+        names.sort(key=lambda name: all(letter.isascii() or letter.isalpha() for letter in name))
+        return [
+            f"{self.file} was read as Windows-1252, which gives {', '.join(names[:3])}. If that is "
+            "misspelt, run this again with --encoding, such as cp1250, cp1251 or mac-roman."
+        ]
 
     def _width(self, row: int) -> int:
         return sum(map(bool, self.sheet.rows[row]))
@@ -93,30 +138,42 @@ class Listing:
         return kind, re.sub(r"""^[#']|^="|"$|(?<=\d)[.,]0+$""", "", cell).strip()
 
 
-def read_listing(path: Path) -> Listing:
+def read_listing(path: Path, encoding: str | None = None) -> Listing:
     found = [
-        Listing(path.name, sheet, row, roles)
-        for sheet in readings(path)
+        Listing(path.name, sheet, row, roles, bool(encoding), path.stat().st_mtime)
+        for sheet in readings(path, encoding)
         for row in range(min(len(sheet.rows), _TITLE_ROWS))
-        if (roles := _roles(sheet.rows, row))
+        if {*(roles := _roles(sheet.rows, row)).values()} - {"time", "team"}
     ]
     if not found:
         raise ValueError(
             f"{path.name} has no row of headings that name students. Use your LMS's export, or "
             "head the columns with some of: name, username, email, id."
         )
-    listing = max(found, key=lambda listing: (len(listing.roles), len(listing.headings)))
+    listing = max(found, key=_fit)
     if not listing.students():
         raise ValueError(f"{path.name} has headings, but no students. Export it again.")
     return listing
 
 
+def _fit(listing: Listing) -> tuple[int, int]:
+    return sum(role != "other" for role in listing.roles.values()), len(listing.headings)
+
+
 def _roles(rows: list[list[str]], header: int) -> dict[int, str]:
     headings = list(map(squeeze, rows[header]))
     roles = {at: _ROLES[heading] for at, heading in enumerate(headings) if heading in _ROLES}
+    others = {
+        at: "other"
+        for at, heading in enumerate(rows[header])
+        if at not in roles and _OTHER_ID.search(heading) and not _NOT_OF_A_PERSON.search(heading)
+    }
+    roles |= others
+    if "canvasuserid" in headings and "userid" in headings:  # in Canvas's export of groups
+        roles[headings.index("userid")] = "number"
     if "student" in headings and "id" in headings:  # Canvas's own id
         roles[headings.index("id")] = "lms"
-    if "identifier" in headings and "maximumgrade" in headings:  # Moodle's worksheet, in English
+    if "identifier" in headings and {"maximumgrade", "gradecanbechanged"} & {*headings}:
         return roles | {headings.index("identifier"): "participant"}
     body = [row for row in rows[header + 1 : header + 200] if sum(map(bool, row)) > 4]
     return roles | _moodle_roles(rows[header], body, roles)

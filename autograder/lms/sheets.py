@@ -1,5 +1,6 @@
 """A spreadsheet as rows of text, and the same file again with some cells filled in."""
 
+import codecs
 import io
 import re
 import warnings
@@ -12,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder.spreadsheet_text import number_text
-from lmcourse.text_files import MEGABYTE, decode_text, read_bytes, wide_encoding
+from lmcourse.text_files import MEGABYTE, decode_text, encoding_of, read_bytes
 
 MAX_BYTES = 10 * MEGABYTE
 MAX_ROWS = 20_000
-_MAX_COLUMNS = 1000
+MAX_CELLS = 2_000_000
 _SEPARATORS = ",;\t|"
 # Not every cell that starts with a sign: Moodle writes "-" for no date, and comments hold lists.
 _FORMULA = re.compile(r"""\s*(=(?!"[\w@. -]*"$)|@|[+-].*(\w\(|\||!\w))""")
@@ -32,6 +33,7 @@ class TextSheet:
     raw: bytes
     text: str
     separator: str
+    encoding: str
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -45,8 +47,8 @@ class TextSheet:
 
     def filled(self, scores: Mapping[Place, float]) -> bytes:
         """All else stays as it was, except that a formula becomes text."""
-        encoding = wide_encoding(self.raw) or "utf-8"
-        text = self.raw.decode(encoding, "surrogateescape")
+        encoding = _keeping_the_mark(self.encoding, self.raw)
+        text = self.raw.decode(encoding)
         spans, edits = list(_fields(text, self.separator)), {}
         for row, column in self.formulas:
             start, end = spans[row][column]
@@ -62,7 +64,7 @@ class TextSheet:
         for start, end, new in sorted(edits.values()):
             pieces += [text[done:start], new]
             done = end
-        return "".join([*pieces, text[done:]]).encode(encoding, "surrogateescape")
+        return "".join([*pieces, text[done:]]).encode(encoding)
 
     @cached_property
     def _decimal_mark(self) -> str:
@@ -79,6 +81,7 @@ class Worksheet:
     title: str
     rows: list[list[str]]
     formulas: tuple[Place, ...] = ()  # a workbook knows text from a formula
+    encoding: str = ""
 
     def filled(self, scores: Mapping[Place, float]) -> bytes:
         workbook, output = _workbook(self.raw), io.BytesIO()
@@ -91,7 +94,7 @@ class Worksheet:
 Sheet = TextSheet | Worksheet
 
 
-def readings(path: Path) -> list[Sheet]:
+def readings(path: Path, encoding: str | None = None) -> list[Sheet]:
     """Each tab of a workbook, or a CSV under each separator. Headings tell which is right."""
     raw = read_bytes(path, MAX_BYTES)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
@@ -100,13 +103,33 @@ def readings(path: Path) -> list[Sheet]:
     if raw.startswith(b"PK\x03\x04"):
         sheets = [*_worksheets(raw, path.name)]
     else:
-        text = decode_text(raw, path.name)
-        is_long = text.count("\n") > MAX_ROWS
+        encoding = encoding or _encoding(raw, path.name)
+        text = decode_text(raw, path.name, encoding)
+        is_long = text.count("\n") > MAX_ROWS or sum(map(text.count, _SEPARATORS)) > MAX_CELLS
         used = [separator for separator in _SEPARATORS if separator in text] or [","]
-        sheets = [] if is_long else [TextSheet(raw, text, separator) for separator in used]
+        sheets = [] if is_long else [TextSheet(raw, text, each, encoding) for each in used]
     if not sheets:
-        raise ValueError(f"{path.name} has over {MAX_ROWS:,} rows. Keep only this class in it.")
+        raise ValueError(
+            f"{path.name} has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+            "Keep only this class in it."
+        )
     return sheets
+
+
+def _encoding(raw: bytes, name: str) -> str:
+    try:
+        return encoding_of(raw, name)
+    except ValueError as error:
+        cure = "If it is text, --encoding can also name its encoding, such as cp1250 or mac-roman."
+        raise ValueError(f"{error} {cure}") from error
+
+
+def _keeping_the_mark(encoding: str, raw: bytes) -> str:
+    """These codecs would drop a byte order mark, and write their own."""
+    name = codecs.lookup(encoding).name
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-be" if raw[:1] in (b"\xfe", b"\x00") else f"{name}-le"
+    return name.removesuffix("-sig")
 
 
 def _fields(text: str, separator: str) -> Iterator[list[Span]]:
@@ -132,9 +155,14 @@ def _worksheets(raw: bytes, name: str) -> Iterator[Worksheet]:
         fits = unpacked <= 5 * MAX_BYTES
         for tab in _workbook(raw, read_only=True, data_only=True).worksheets if fits else []:
             tab.reset_dimensions()  # some programs state a wrong size
-            rows = [[_cell_text(cell) for cell in row[:_MAX_COLUMNS]] for row in tab.iter_rows()]
-            if not any(map(any, rows[MAX_ROWS:])):
-                yield Worksheet(raw, tab.title, rows[:MAX_ROWS])
+            rows, cells = [], 0
+            for row in tab.iter_rows():
+                if (cells := cells + len(row) + 1) > MAX_CELLS:
+                    break
+                rows.append([_cell_text(cell) for cell in row])
+            else:
+                if not any(map(any, rows[MAX_ROWS:])):
+                    yield Worksheet(raw, tab.title, rows[:MAX_ROWS])
     except Exception as error:  # a damaged workbook raises errors of many kinds
         raise ValueError(f"{name} is no Excel workbook. Save it as .xlsx or CSV.") from error
 

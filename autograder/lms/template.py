@@ -1,99 +1,76 @@
 """Fill one column of the instructor's own grade sheet, and leave the rest of it alone."""
 
 import re
-from pathlib import Path
 
 from autograder.export import final_score
-from autograder.lms.listing import Listing, read_listing
+from autograder.lms.columns import column_for, maximum_of, named_column, number_in
+from autograder.lms.listing import Listing
 from autograder.lms.sheets import Place
-from autograder.people import squeeze
-from autograder.spreadsheet_text import number_text
-from autograder.standings import Standings, some_of
+from autograder.people import Identity
+from autograder.spreadsheet_text import number_text, some_of
+from autograder.standings import Standing, Standings
 
-# Canvas, Blackboard, Brightspace, and a sheet of one's own.
-_GRADE_HEADING = re.compile(r"(?i)\(\d+\)$|\|\s*\d+$|points grade\b|^(grade|score|mark|points)$")
-_NUMBER = r"\d+(?:[.,]\d+)?"
 _EXCUSED = {"ex", "excused", "exempt"}
+_MAX_NAMED = 50
 
 
 def fill_template(
-    standings: Standings, path: Path, heading: str | None, scale: bool | None, missing_as_zero: bool
+    standings: Standings,
+    listing: Listing,
+    heading: str | None,
+    scale: bool | None,
+    missing_as_zero: bool,
 ) -> tuple[bytes, list[str]]:
     """The filled sheet, and what there is to tell about it."""
-    listing = read_listing(path)
-    column = _named_column(listing, heading) if heading else _grade_column(listing, standings.name)
+    if heading:
+        column = named_column(listing, heading)
+    else:
+        column = column_for(listing, standings.course, standings.name, standings.max_score)
     factor, listed = _factor(listing, column, standings.max_score, scale), listing.students()
-    scores = {s.person.id: final_score(s, missing_as_zero) for s in standings.students}
+    by_id = {standing.person.id: standing for standing in standings.students}
     filled: dict[Place, float] = {}
-    placed, strangers, excused, changed = set(), [], [], []
+    placed: dict[int, str] = {}
+    strangers, excused, changed, held = [], [], [], []
     for (row, who), match in zip(listed.items(), standings.people.match_all([*listed.values()])):
         if match.person is None:
             strangers.append(str(who))
             continue
-        placed.add(student := match.person.id)
-        old, score = listing.cell(row, column), scores[student]
+        placed[row] = student = match.person.id
+        _check_worksheet(listing, who, by_id[student])
+        old, score = listing.cell(row, column), final_score(by_id[student], missing_as_zero)
         if old.casefold() in _EXCUSED:
             excused.append(student)
         elif score is not None:
             filled[row, column] = new = round(score * factor, 2)
-            changed += [student] * (re.fullmatch(_NUMBER, old) is not None and _number(old) != new)
+            if number_in(old) not in (None, new):
+                changed.append(student)
+        elif not by_id[student].handed_in_nothing:
+            held.append(student)
     if not placed:
         raise ValueError(
-            f"No row of {path.name} is a student of this course. Check the file, or link its ids "
-            "to your students with `lmgrade roster`."
+            f"No row of {listing.file} is a student of this course. Check the file, or link its "
+            "ids to your students with `lmgrade roster`."
         )
-    rowless = [s.person.id for s in standings.students if s.grades and s.person.id not in placed]
+    _check_maximum(
+        listing, column, {placed[row]: score for (row, _), score in filled.items()}, scale
+    )
+    rowless = [s for s in by_id.keys() - set(placed.values()) if by_id[s].grades]
     remarks = {
+        "Left alone, as there is no final score yet": held,
         "Replaced a different score": changed,
         "Left as excused": excused,
         "Left alone, as the row is no one student of this course": strangers,
-        "Have a grade, but no row in the sheet": rowless,
+        "Have a grade, but no row in the sheet": sorted(rowless),
         "Made text of a formula": [f"row {row + 1}" for row, _ in listing.sheet.formulas],
     }
     return listing.sheet.filled(filled), [
         f"Filled {len(filled)} of {len(listed)} rows of the column {listing.headings[column]!r}.",
-        *(f"{remark}. {some_of(whom)}" for remark, whom in remarks.items() if whom),
+        *(f"{remark}. {some_of(whom, _MAX_NAMED)}" for remark, whom in remarks.items() if whom),
     ]
 
 
-def _named_column(listing: Listing, heading: str) -> int:
-    headings, typed = [text.casefold() for text in listing.headings], heading.strip().casefold()
-    found = [at for at, text in enumerate(headings) if text == typed]
-    found = found or [at for at, text in enumerate(headings) if typed in text]
-    if len(found) != 1:
-        raise _which_column(listing, found)
-    if listing.roles.get(found[0], "grade") != "grade":
-        raise ValueError(f"The column {listing.headings[found[0]]!r} is not for grades.")
-    return found[0]
-
-
-def _grade_column(listing: Listing, name: str) -> int:
-    """The only one for grades, or the one that has most words of the assignment's name."""
-    if (moodles := listing.column_of("grade")) is not None:
-        return moodles
-    words = [word for word in name.split("_") if len(word) > 3]
-    free = {at: text for at, text in enumerate(listing.headings) if at not in listing.roles}
-    shared = {
-        at: sum(squeeze(word) in squeeze(text) for word in words) for at, text in free.items()
-    }
-    found = [at for at, text in free.items() if _GRADE_HEADING.search(text)]
-    found = found or [at for at in free if shared[at]]
-    best = [at for at in found if shared[at] == max(shared[other] for other in found)]
-    if len(best) != 1:
-        raise _which_column(listing, found)
-    return best[0]
-
-
-def _which_column(listing: Listing, found: list[int]) -> ValueError:
-    headings = [listing.headings[at] for at in found] or filter(None, listing.headings)
-    return ValueError(
-        f"Say with --column which column of {listing.file} to fill. It has: "
-        f"{'; '.join(headings)}. If the assignment has none, make it in the LMS and export again."
-    )
-
-
 def _factor(listing: Listing, column: int, ours: float, scale: bool | None) -> float:
-    theirs = _maximum(listing, column)
+    theirs = maximum_of(listing, column)
     if scale and not (theirs and ours):
         raise ValueError(f"{listing.file} does not say what the column is out of. Drop --scale.")
     if theirs and theirs != ours and scale is None:
@@ -105,18 +82,26 @@ def _factor(listing: Listing, column: int, ours: float, scale: bool | None) -> f
     return theirs / ours if scale and theirs else 1
 
 
-def _maximum(listing: Listing, column: int) -> float | None:
-    if (moodles := listing.column_of("maximum")) is not None:
-        cell = listing.cell(min(listing.students()), moodles)
-        return _number(cell) if re.fullmatch(_NUMBER, cell) else None
-    stated = rf"(?i)(?:Total Pts|MaxPoints): ?(?:up to )?({_NUMBER})"
-    if found := re.search(stated, listing.headings[column]):
-        return _number(found[1])
-    for row in range(listing.header + 1, min(listing.students())):  # Canvas's Points Possible
-        if re.fullmatch(_NUMBER, listing.cell(row, column)):
-            return _number(listing.cell(row, column))
-    return None
+def _check_maximum(
+    listing: Listing, column: int, scores: dict[str, float], scale: bool | None
+) -> None:
+    if listing.column_of("participant") is None or not (most := maximum_of(listing, column)):
+        return
+    if over := [student for student, score in scores.items() if score > most]:
+        cure = "Use --scale" if scale is False else "Give less extra credit"
+        raise ValueError(
+            f"Moodle would skip the scores above its maximum of {number_text(most)} "
+            f"{some_of(over)}. {cure}, or raise the maximum in Moodle. Nothing was written."
+        )
 
 
-def _number(text: str) -> float:
-    return float(text.replace(",", "."))
+def _check_worksheet(listing: Listing, who: Identity, standing: Standing) -> None:
+    """Moodle's worksheet does not name its assignment, but each has participant ids of its own."""
+    listed = dict(who.keys).get("participant")
+    prefixes = [each.receipt.prefix for each in standing.attempts if not each.receipt.team]
+    filed = re.findall(r"_(\d+)_assignsubmission_", " ".join(prefixes))
+    if listed and filed and listed not in filed:
+        raise ValueError(
+            f"{listing.file} is the worksheet of another assignment: it has {who.name} as "
+            f"participant {listed}, and this one's download as {filed[-1]}. Export this one's."
+        )

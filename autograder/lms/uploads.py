@@ -14,7 +14,8 @@ System = Literal["canvas", "moodle", "blackboard", "brightspace", "folders"]
 # In the order in which they are tried. The prefix is what a file that goes back must start with.
 _PATTERNS: dict[System, re.Pattern[str]] = {
     "moodle": re.compile(
-        r"(?P<prefix>(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_))(?P<file>.+)"
+        r"(?P<prefix>(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_))"
+        r"(?P<file>.+)"
     ),
     "blackboard": re.compile(
         r"(?P<prefix>(?P<id>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
@@ -25,7 +26,8 @@ _PATTERNS: dict[System, re.Pattern[str]] = {
     ),
     "canvas": re.compile(  # whose attachment id is never a chapter's number, such as 04
         r"(?P<prefix>(?:(?P<first>LATE_)?anon_(?P<anon>[^\W_]+)"
-        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))_(?P<serial>(?!0\d_)\d+)_)(?P<file>[^/]+)"
+        r"|(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+))"
+        r"_(?:(?P<serial>(?!0\d_)\d+)_|(?=(?:link|text)\.html$)))(?P<file>[^/]+)"
     ),
 }
 _MAX_WRAPPERS = 3
@@ -66,10 +68,18 @@ def recognise(
             if uploads and (only == system or (not only and _is_likely(uploads, strays, depth))):
                 is_index = system == "brightspace"
                 strays = [e for e in strays if not (is_index and e.path.endswith("index.html"))]
-                return Recognised(system, uploads, strays)
+                return Recognised(system, _without_blind_names(uploads), strays)
     if only not in (None, "folders"):
         raise ValueError(f"No file is named as {only} names them. Try again without --lms.")
     return _plain(entries, name, {assignment.casefold() for assignment in assignments})
+
+
+def _without_blind_names(uploads: list[Upload]) -> list[Upload]:
+    """Under blind marking Moodle calls everybody Participant, in the instructor's language."""
+    people = {upload.who for upload in uploads if "participant" in dict(upload.who.keys)}
+    if len(people) > 1 and len({who.name for who in people}) == 1:
+        return [replace(upload, who=replace(upload.who, name="")) for upload in uploads]
+    return uploads
 
 
 def _is_likely(uploads: list[Upload], strays: list[Entry], depth: int) -> bool:
@@ -92,7 +102,7 @@ def _upload(system: System, entry: Entry, match: re.Match[str]) -> Upload:
     time = re.sub(r"(?i)(\d{4}.* \d\d?)[_-]?(\d\d\s*(?:[AP]M)?)$", r"\1:\2", time)
     return Upload(
         entry,
-        Identity(name or "", ((kind, id),)),
+        Identity(name or "", ((kind, id),) if id else ()),  # Moodle's default group has no id
         parts["file"],
         parts["prefix"] + "_" * (system == "blackboard"),
         time,

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder import holds
 from autograder.outline import Part
 from autograder.pages import likeness
-from autograder.pages.feedback import title_of
 from autograder.pages.rendering import render
 from autograder.result import Result, Status
 from autograder.standings import Standing, Standings
+from lmcourse.atomic_files import replace_file
 from lmcourse.exercises.checking import NOT_OWN
-from lmcourse.student.records import replace_file
 
 _BARS = 10
 _STRUGGLING = 0.4  # of the points that tests give
@@ -33,7 +33,7 @@ class PartSummary:
     def add(self, standing: Standing, result: Result | None) -> None:
         marks = [mark for mark in (result.marks if result else []) if mark.cell in self.part.cells]
         score, student = standing.score_of(self.part), standing.person.id
-        if score is None:
+        if score is None or standing.waits_in(self.part):
             outcome = "waiting"
         elif not score and marks and all(mark.state == "blank" for mark in marks):
             outcome = "blank"
@@ -44,7 +44,8 @@ class PartSummary:
         named = dict.fromkeys(mistake for mark in marks for mistake in mark.mistakes)
         for mistake in named or [""] * any(mark.state == "failed" for mark in marks):
             self.mistakes[mistake].append(student)
-        self.shapes[student] = self.shape(result.answers.get(self.part.id, "") if result else "")
+        answer = result.answers.get(self.part.id, "") if result else ""
+        self.shapes[f"the team {standing.team}" if standing.team else student] = self.shape(answer)
 
     def shape(self, answer: str) -> likeness.Shape:
         return (likeness.prose_shape if self.part.is_written else likeness.code_shape)(answer)
@@ -67,7 +68,7 @@ def write_report(standings: Standings) -> Path:
     path = standings.course.root / "reports" / f"{standings.name}.html"
     page = render(
         "class_report.html",
-        title=title_of(standings),
+        title=standings.course.title(standings.name),
         standings=standings,
         scores=scores,
         median=statistics.median(scores) if scores else None,
@@ -75,8 +76,9 @@ def write_report(standings: Standings) -> Path:
         summaries=summaries,
         mistakes=sorted(mistakes, key=lambda mistake: -len(mistake[2])),
         attention=attention,
-        missing=[s.person.id for s in standings.students if s.status == Status.MISSING],
+        missing=[s.person.id for s in standings.students if s.handed_in_nothing],
         unmarked=[s.person.id for s in standings.students if s.unmarked],
+        stale=[s.person.id for s in standings.students if holds.OLD_TESTS in s.holds],
         flagged=_by_students([(part, g) for part, g in groups if len(g.students) <= crowd]),
         common=[(part, group) for part, group in groups if len(group.students) > crowd],
         likeness=likeness,
@@ -94,18 +96,22 @@ def _histogram(scores: Sequence[float], max_score: float) -> list[tuple[str, int
 
 
 def _needs_a_person(standings: Standings, who: Standing, result: Result | None) -> Iterator[str]:
-    if who.score is None and who.status != Status.MISSING:
+    if not who.grades and who.status != Status.MISSING:
         yield f"No grade ({who.status.replace('_', ' ')}). {who.detail}"
-    if who.lateness.doubt:
-        yield who.lateness.doubt
+    # The rest have one row for the whole class.
+    yield from (hold.to_instructor for hold in who.holds if hold in (holds.NO_TIME, holds.ZONE))
+    if who.which_attempt:
+        yield who.which_attempt
     if result is None or not who.grades:
         return
     if result.not_asked:
-        yield f"Has 0 for {_listed(result.not_asked)}, which their edition did not ask."
+        asked = f"Their edition did not ask {_listed(result.not_asked)}."
+        yield f"{asked} Mark it by hand, or make it optional."
     refused = [m.report["exercise"] for m in result.marks if m.report.get("headline") == NOT_OWN]
     if refused:
         yield f"Called the course's own solution in {_listed(refused)}."
-    tested = sum(standings.worth(part) for part in standings.parts if not part.is_written)
+    required = (part for part in standings.parts if not (part.is_written or part.is_optional))
+    tested = sum(map(standings.worth, required))
     if (who.auto_score or 0) < _STRUGGLING * tested:
         yield f"May need help: {who.auto_score:g} of the tests' {tested:g} points."
 

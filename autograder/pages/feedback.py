@@ -1,17 +1,21 @@
 """`lmgrade feedback`: a page for each student, made from results that name no hidden input."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.lms.ledger import Filed
 from autograder.outline import Part
 from autograder.pages.rendering import render
-from autograder.result import Mark, Result
+from autograder.pages.returning import upload_files
+from autograder.result import Mark, Result, Status
 from autograder.shipping.project import write_zip
+from autograder.spreadsheet_text import some_of
 from autograder.standings import Standing, Standings
+from lmcourse.atomic_files import replace_file
 from lmcourse.exercises.report import Report
-from lmcourse.student.records import replace_file
+
+# The true cause is for the instructor, and may quote a hidden test.
+_FAULT = "Something in the course's own tests failed. It is no fault of yours."
 
 
 @dataclass(frozen=True)
@@ -29,54 +33,75 @@ class Section:
     tests_gave: float | None  # only where the marker has given something else
 
 
-def write_feedback(standings: Standings, zipped: Path | None) -> list[Path]:
-    """A page that no longer matches its submission is removed."""
-    written, to_upload, name = [], {}, standings.name
+def write_feedback(standings: Standings, students: Collection[str] = ()) -> list[Path]:
+    """For these students, or all. A page that no longer matches its submission is removed."""
+    written, name = [], standings.name
     for standing in standings.students:
         student = standing.person.id
         path = standings.course.folder("feedback") / student / name / f"{name}.html"
-        if (result := standings.result(standing)) is None:
-            if standings.course.autograded(student, name).joinpath("result.json").exists():
-                path.unlink(missing_ok=True)
+        if students and student not in students:
             continue
-        replace_file(path, page := _page(standings, standing, result))
-        written.append(path)
-        prefix = standings.ledger.filed.get(student, Filed()).prefix or f"{student}_"
-        to_upload[f"{prefix}{name}_feedback.html"] = page
-    if zipped and to_upload:
-        write_zip(zipped, to_upload)
+        if result := standings.result(standing):
+            replace_file(path, _page(standings, standing, result, for_team=False))
+            written.append(path)
+        else:
+            path.unlink(missing_ok=True)
     return written
 
 
-def title_of(standings: Standings) -> str:
-    heading = re.match(r"# (.*)", standings.assignment.cells[0].source)
-    return heading[1] if heading else standings.name
+def zip_feedback(standings: Standings, students: Collection[str] = ()) -> list[str]:
+    """Write what goes back to the LMS, and say where it is."""
+    path = standings.course.root / "uploads" / f"{standings.name}_feedback.zip"
+    wanted = (s for s in standings.students if not students or s.person.id in students)
+    graded = [s for s in wanted if s.status not in (Status.NOT_GRADED, Status.MISSING)]
+
+    def page_for(standing: Standing) -> bytes:
+        result = standings.result(standing)
+        assert result
+        return _page(standings, standing, result, for_team=bool(standing.team))
+
+    files, by_hand = upload_files(standings.name, graded, page_for)
+    if files:
+        write_zip(path, files)
+    else:
+        path.unlink(missing_ok=True)
+    said = [f"To upload: {path}"] if files else []
+    if by_hand:
+        said.append(f"Attach by hand, as no one file of the zip can reach them. {some_of(by_hand)}")
+    return said
 
 
-def _page(standings: Standings, standing: Standing, result: Result) -> bytes:
+def _page(standings: Standings, standing: Standing, result: Result, for_team: bool) -> bytes:
     parts = standings.parts if standing.grades else []
-    calendar, deadline = standings.course.calendar, standings.deadline
+    calendar, person = standings.course.calendar, standing.person
+    earned = sum(grade.score for grade in standing.grades)
     return render(
         "feedback.html",
-        title=title_of(standings),
+        title=standings.course.title(standings.name),
+        reader=f"the team {standing.team}" if for_team else person.name or person.id,
+        student=None if for_team else person.id,
         standing=standing,
         result=result,
+        cause=_FAULT if result.status == Status.COURSE_FAULT else result.cause,
+        total=standing.earned if standing.score is None else standing.score,
+        beyond_maximum=round(earned - (standing.earned or 0), 6),
         max_score=standings.max_score,
         sections=[_section(standings, standing, result, part) for part in parts],
         handed_in=calendar.show(standing.time),
-        due=calendar.show(deadline.extensions.get(standing.person.id, deadline.due)),
+        due=calendar.show(standings.deadline.due_for(person.id)),
     )
 
 
 def _section(standings: Standings, standing: Standing, result: Result, part: Part) -> Section:
     marks = [mark for mark in result.marks if mark.cell in part.cells]
     score, worth = standing.score_of(part), standings.worth(part)
-    tested = round(sum(mark.points or 0 for mark in marks), 6)
+    points = [mark.points for mark in marks if mark.points is not None]
+    tested = round(sum(points), 6)
     return Section(
         part,
         score,
         worth,
-        _state(marks, score, worth),
+        "waiting" if standing.waits_in(part) else _state(marks, score, worth),
         result.answers.get(part.id, ""),
         list(dict.fromkeys(mistake for mark in marks for mistake in mark.mistakes)),
         _reports(marks),
@@ -85,7 +110,7 @@ def _section(standings: Standings, standing: Standing, result: Result, part: Par
             for c in dict.fromkeys([part.id, *part.cells])
             if c in standing.comments
         ],
-        tested if marks and not part.is_written and tested != score else None,
+        tested if points and not part.is_written and tested != score else None,
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.engine.launchers import DEFAULT_ENGINE, ONE_THREAD
+from lmcourse.atomic_files import replace_file
 from lmcourse.student.commands import skip_slow_import
 
 
@@ -27,9 +28,8 @@ def main(course_folder: Path, root: Path | None = None) -> None:
             sys.exit("\n".join(map(str, judge.faults.values())))
         if root:
             result, _ = grade_submission(Job("student", root / "submission", root, ""), judge)
-            (root / "results").mkdir(exist_ok=True)
             results = json.dumps(_results(result, brief.assignment), indent=1)
-            (root / "results" / "results.json").write_text(results, "utf-8")
+            replace_file(root / "results" / "results.json", results.encode())
     finally:
         judge.close()
 
@@ -48,22 +48,23 @@ def _results(result: Any, assignment: Any) -> dict[str, Any]:
     tests = []
     for mark in (mark for mark in result.marks if mark.report):
         home = assignment.home_by_mark[mark.cell]
-        is_hidden = (
-            assignment.cells[home].source.strip() != assignment.released[home].source.strip()
-        )
+        is_optional = mark.cell in assignment.optional
         tests.append(
             {
                 "name": f"{titles[mark.cell]} ({mark.cell})",
                 "score": mark.points,
-                "max_score": mark.max_points,
+                "max_score": 0 if is_optional else mark.max_points,
                 "status": "passed" if mark.state == "passed" else "failed",
-                "visibility": "after_published" if is_hidden else "visible",
+                "visibility": "after_published" if assignment.is_hidden(home) else "visible",
                 "output": mark.feedback,
                 "output_format": "text",
             }
         )
     said = "\n".join(["Written answers are marked by a person.", *result.repairs])
-    return {"output": said, "output_format": "text", "stdout_visibility": "hidden", "tests": tests}
+    # This overrides the sum of the tests, in which optional points could pass the maximum.
+    score = min(sum(test["score"] for test in tests), assignment.max_tested_score)
+    shown = {"output": said, "output_format": "text", "stdout_visibility": "hidden"}
+    return {"score": round(score, 6), **shown, "tests": tests}
 
 
 if __name__ == "__main__":

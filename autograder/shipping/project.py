@@ -9,8 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 import lmcourse
+from lmcourse.atomic_files import replace_file
 from lmcourse.locations import DATA, ROOT
-from lmcourse.student.records import replace_file
 
 Files = dict[str, bytes]
 
@@ -56,6 +56,10 @@ def project_files(notebooks: Collection[str], *, with_grader: bool) -> Files:
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
+    replace_file(path, zip_bytes(files))
+
+
+def zip_bytes(files: Mapping[str, bytes]) -> bytes:
     """The same files always give the same zip. Those that start with #! can be run."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -64,7 +68,7 @@ def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
             entry.create_system = 3  # Unix, without which the mode is ignored
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    replace_file(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def _tree(folder: Path, prefix: str, left_out: set[str]) -> Files:

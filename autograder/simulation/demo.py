@@ -2,11 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from random import Random
 
-from autograder.creation import init_course
+from autograder.creation import begin_course, take_notebooks
 from autograder.deadlines import change_deadline
 from autograder.folders import Course
 from autograder.intake.files import TIMESTAMP_FILE
@@ -23,6 +22,7 @@ from autograder.simulation.answers import (
 )
 from autograder.simulation.damage import DAMAGE, FILE, Files, as_saved
 from autograder.standings import load_standings
+from lmcourse.atomic_files import replace_file
 
 PREFIX = "simulated-"
 _ORDINARY_STUDENTS = 18
@@ -31,7 +31,8 @@ _ORDINARY_STUDENTS = 18
 def make_demo(root: Path) -> str:
     if root.is_dir() and any(root.iterdir()) and not _holds_only_a_demo(root):
         raise FileExistsError(f"{root} is not empty. Name a new folder for the simulated class.")
-    init_course(root)
+    begin_course(root)
+    take_notebooks(root)
     released, model = course_notebooks(root, NAME)
     solved = filled_in(released, simulated_answers(model, Random(0), skill=1))
     other = min(path for path in (root / "release").glob("*/*.ipynb") if path.stem > "01")
@@ -51,9 +52,9 @@ def make_demo(root: Path) -> str:
 
 def finish_demo(course: Course) -> list[str]:
     """Make the pages from the grades, and say what to open."""
-    change_deadline(course, NAME, datetime(2026, 9, 1, 23, 59), percent_per_day=10)
+    change_deadline(course, NAME, course.calendar.read("2026-09-01 23:59"), percent_per_day=10)
     [standings], folder = load_standings(course, [NAME]), shlex.quote(str(course.root))
-    pages = write_feedback(standings, None)
+    pages = write_feedback(standings)
     most_told = max(pages, key=lambda page: page.read_bytes().count(b'class="mistake"'))
     return [
         "\nWhat to open:",
@@ -86,8 +87,7 @@ def hand_in(root: Path, student: str, name: str, files: Files) -> Path:
     folder = root / "submitted" / student / name
     folder.mkdir(parents=True, exist_ok=True)
     for file, content in files.items():
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        (folder / file).write_bytes(content)
+        replace_file(folder / file, content)
     return folder
 
 

@@ -1,13 +1,17 @@
-"""The formgrader puts students' names into its pages unescaped. These two steps escape them."""
+"""The formgrader's pages: names stay text, and a button is offered only where it can work."""
 
 import re
 from functools import cache
 from typing import Any
 
 from nbconvert.preprocessors import Preprocessor
+from nbgrader.apps import api
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
 _NAMES = ("student", "first_name", "last_name", "notebook_path", "filename")
+_EXPECTED_ERROR = re.compile(r"\.(?:Refusal|ExchangeError): (.*)\s*\Z")
+_WITH_EXCHANGE_BUTTONS = ("manage_assignments.tpl", "manage_submissions.tpl")
+_NO_EXCHANGE = "<style>td.release-feedback a { display: none; }</style>"
 
 
 class EscapeNames(Preprocessor):
@@ -19,9 +23,15 @@ class EscapeNames(Preprocessor):
 
 
 @cache
-def escape_names_in_pages() -> None:
-    """For the other pages, which have no setting for it."""
-    render = BaseHandler.render
+def take_over_pages() -> None:
+    """nbgrader has no settings for these."""
+    render, capture_log = BaseHandler.render, api.capture_log
+
+    def capture_without_traceback(*arguments: Any, **keywords: Any) -> Any:
+        outcome = capture_log(*arguments, **keywords)
+        if cause := _EXPECTED_ERROR.search(outcome.get("error", "")):
+            outcome["error"] = cause[1]
+        return outcome
 
     def render_escaped(handler: Any, name: str, **values: Any) -> Any:
         if "resources" in values:
@@ -29,9 +39,13 @@ def escape_names_in_pages() -> None:
         if isinstance(student := values.get("student_id"), str):
             # It lands both in a script's string and in HTML, and this form is harmless in each.
             values["student_id"] = re.sub(r'[<>"\\\n\r]', lambda m: rf"\u{ord(m[0]):04x}", student)
-        return render(handler, name, **values)
+        page = render(handler, name, **values)
+        if name in _WITH_EXCHANGE_BUTTONS and not handler.api.exchange_is_functional:
+            return page.replace("</head>", f"{_NO_EXCHANGE}</head>", 1)
+        return page
 
     BaseHandler.render = render_escaped
+    api.capture_log = capture_without_traceback
 
 
 def _escaped(resources: Any) -> dict[str, str]:

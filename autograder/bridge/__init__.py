@@ -1,0 +1,1 @@
+"""nbgrader's commands and buttons, made to do what `lmgrade` does."""

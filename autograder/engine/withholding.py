@@ -1,0 +1,58 @@
+"""A child that has seen a hidden input could write it into any text that it sends back."""
+
+import builtins
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.engine.runner import Snippet
+from autograder.limits import Limits
+from lmcourse.exercises.running import Failure, Outcome
+
+_PLACE = re.compile(r"line (\d{1,6}) of its cell(?:, in (\S+))?: (.*)")
+_SUMMARIES = {
+    "blank": "It reaches a line `raise NotImplementedError()`.",
+    "forbidden": "Your answer calls the course's function that does this exercise for you.",
+    "stopped": "Your answer was stopped at a limit.",
+    "unusable": "Your answer could not be called.",
+}
+
+
+class Withholder:
+    """Lets through only such words as the judge knew before any hidden input was sent."""
+
+    def __init__(self, limits: Limits) -> None:
+        reached = limits.time_limit("call"), limits.size_limit("memory"), limits.size_limit("disk")
+        self._known = {f"Your answer was stopped at {limit}." for limit in reached}
+
+    def learn(self, outcomes: Sequence[Outcome]) -> None:
+        """From a child that has seen nothing hidden."""
+        self._known |= {outcome.failure.summary for outcome in outcomes if outcome.failure}
+
+    def cleared(self, outcome: Outcome, code: Sequence[Snippet]) -> Outcome:
+        """A failure's detail stays, for tests to look at. No report on a hidden test shows it."""
+        if (failure := outcome.failure) is None:
+            return outcome
+        line = _own_line(failure.line, code)
+        return replace(outcome, failure=replace(failure, summary=self._summary(failure), line=line))
+
+    def _summary(self, failure: Failure) -> str:
+        if failure.summary in self._known:
+            return failure.summary
+        if failure.kind != "raised":
+            return _SUMMARIES[failure.kind]
+        built_in = (name for name in failure.error_types if hasattr(builtins, name))
+        return f"Your answer raised {next(built_in, 'an error')}."
+
+
+def _own_line(place: str, code: Sequence[Snippet]) -> str:
+    """The place of a failure, as far as the code that was handed in bears it out."""
+    if not (found := _PLACE.fullmatch(place)):
+        return ""
+    number, function, text = int(found[1]), found[2], found[3]
+    for snippet in code:
+        lines = dict(enumerate(snippet.text.split("\n"), snippet.line))
+        if text and lines.get(number, "").strip() == text:
+            is_defined = f"def {function}(" in snippet.text
+            return place if is_defined else f"line {number} of its cell: {text}"
+    return ""
