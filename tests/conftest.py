@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
@@ -42,7 +43,7 @@ def new_course(tmp_path_factory):
     root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "new course"
     with FileLock(f"{root}.lock"):
         if not root.exists():
-            run("lmgrade", "init", root)
+            run("lmgrade", "init", root, TZ="UTC")
             (root / "secret_seed.txt").write_text("a fixed seed\n")
     return root
 
@@ -58,3 +59,17 @@ def stock_course(course):
 @pytest.fixture
 def course(new_course, tmp_path):
     return shutil.copytree(new_course, tmp_path / "cours d'été")
+
+
+@pytest.fixture
+def term(course):
+    from tests.support.term import Term  # only after the settings above
+
+    return Term(course)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_judge_outlives_its_tests():
+    yield
+    if module := sys.modules.get("tests.support.term"):
+        module.end_judges()

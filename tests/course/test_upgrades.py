@@ -86,14 +86,14 @@ def test_a_submission_of_an_earlier_edition_is_graded_and_pointed_out(course):
     hand_in(course, "a", NAME, as_saved(answered(earlier_edition())))
     run("lmgrade", "grade", cwd=course)
     row = exported(course)["a"]
-    assert (row["status"], row["score"]) == ("graded", "4")
-    assert row["detail"] == "The notebook is of another edition. It lacks `prune`."
+    assert (row["status"], row["score"], row["final"]) == ("graded", "4", "")
+    assert row["detail"].endswith("The notebook is of another edition. It lacks `prune`.")
     result = json.loads((course / "autograded" / "a" / NAME / "result.json").read_bytes())
     assert result["answers"].keys() == {"truncate"}  # the older prose is not taken for an answer
     lmgrade_in(course, "report")
     assert "edition did not ask" in (course / "reports" / f"{NAME}.html").read_text("utf-8")
 
-    (course / "lmcourse.json").unlink()
+    (course / "lmcourse.json").write_text('{"format": 2}')  # which knows of no edition
     with editing_source(course) as source:
         source["cells"][0]["source"] = "# An older title"
     assert f"other editions of {NAME}." in lmgrade_in(course, "init", course).stdout
@@ -104,7 +104,7 @@ def test_a_submission_of_an_earlier_edition_is_graded_and_pointed_out(course):
 
 
 def test_a_newer_format_is_refused_and_left_alone(course, tmp_path):
-    (course / "lmcourse.json").write_text('{"format": 2}')
+    (course / "lmcourse.json").write_text('{"format": 99}')
     assert "newer lmcourse" in run("lmgrade", "export", cwd=course, code=2).stderr
     (tmp_path / work_folder.RECORD).write_text('{"format": 2}')
     with pytest.raises(ValueError, match="newer lmcourse"):

@@ -149,7 +149,7 @@ def test_a_second_run_grades_what_changed_and_keeps_marks_given_by_hand(course):
     assert "Graded now: 3" in grade(course)
     assert {student: scores(row) for student, row in exported(course).items()} == {
         "a": ("graded", "28", "30.5", "31", "0"),
-        "b": ("graded", "28", "30.5", "31", "1"),  # the marker must look again
+        "b": ("graded", "28", "28", "31", "1"),  # the mark was for another answer
         "c": ("empty", "", "", "31", ""),
         "absent": ("missing", "", "", "31", ""),
     }

@@ -60,6 +60,9 @@ def test_a_term(system, course, lmgrade, tmp_path):
     id = {who: who.login + "@example.edu" * (system == "Moodle") for who in [*times, ABSENT]}
 
     assert "4 of 4 submissions have a grade" in lmgrade("grade").stdout
+    if system == "Canvas":
+        (tmp_path / "times.csv").write_text(f"user id,time\n{TARDY.id},{LATE}\n")
+        lmgrade("times", "03", tmp_path / "times.csv")
     assert "wait for your mark" in lmgrade("export").stderr
     mark(course, id[ZOE], WRITTEN, 2.5, "Clear, but say what N = 6 costs.")
     mark(course, id[ANN], WRITTEN, 3)
@@ -76,8 +79,10 @@ def test_a_term(system, course, lmgrade, tmp_path):
     lmgrade("feedback", "03", "--zip")
     with zipfile.ZipFile(course / "uploads" / f"{NAME}_feedback.zip") as upload:
         pages = {
-            who: upload.read(f"{lms.prefix(who, when)}{NAME}_feedback.html").decode()
+            who: upload.read(name).decode("unicode_escape" if system == "Canvas" else "utf-8")
             for who, when in times.items()
+            for name in upload.namelist()
+            if name.startswith(lms.prefix(who, when))
         }
         assert len(upload.namelist()) == 4
     assert "Zoë Müller-Ríos" in pages[ZOE] and "say what N = 6 costs" in pages[ZOE]
@@ -102,7 +107,7 @@ def test_a_term(system, course, lmgrade, tmp_path):
         TARDY: ["graded", "28", "25.9", "3.1", "4", "4", "1"],
         ABSENT: ["missing", "", "", "", "", "", ""],
     }
-    assert rows[id[TARDY]]["handed_in"] == "2026-09-02 01:30" * (system != "Canvas")
+    assert rows[id[TARDY]]["handed_in"] == "2026-09-02 01:30"
 
     lmgrade("due", "03", "2026-09-03", "--student", "Tom O'Neil")
     extended = lmgrade("export", "03", "--into", sheet).stdout_bytes

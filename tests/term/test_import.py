@@ -24,7 +24,7 @@ def take(lmgrade, tmp_path):
 
 def filed(course):
     """Each file's text, by student and name."""
-    files = (path for path in course.glob("submitted/*/**/*") if path.is_file())
+    files = (path for path in course.glob("submitted/*/**/[!.]*") if path.is_file())
     return {
         path.relative_to(course / "submitted")
         .as_posix()
@@ -120,8 +120,8 @@ def test_the_latest_attempt_counts_and_no_earlier_one_is_lost(take, course):
         return {f"HW_jdoe_attempt_2026-09-0{day}-10-00-00_{file}": f"day {day}"}
 
     said = take(attempt(2) | attempt(1) | attempt(3, "sorry.pdf"))
-    assert "latest of 2 attempts" in said and "left out sorry.pdf" in said
-    assert "1 older than what is filed" in take(attempt(1))
+    assert "Attempt 2 of 3 counts" in said
+    assert "1 kept, but not counted" in take(attempt(1))
     assert filed(course)["jdoe/a.ipynb"] == "day 2"
     (course / "submitted" / "jdoe" / NAME / "a.ipynb").write_text("mended")
     assert "1 unchanged" in take(attempt(2)) and filed(course)["jdoe/a.ipynb"] == "mended"
@@ -130,7 +130,8 @@ def test_the_latest_attempt_counts_and_no_earlier_one_is_lost(take, course):
         "jdoe/b.ipynb": "day 4",
         "jdoe/timestamp.txt": "2026-09-04 10:00:00 UTC",
     }
-    assert (course / "superseded" / "jdoe" / NAME / "1" / "a.ipynb").read_text() == "mended"
+    kept = course.glob(f"superseded/jdoe/{NAME}/*/[as]*")
+    assert sorted(path.read_text() for path in kept) == ["day 1", "day 3", "mended"]
 
 
 def test_canvas_keeps_a_helper_and_the_last_copy_of_a_notebook(take, course):
@@ -142,7 +143,7 @@ def test_a_student_cannot_set_their_own_time(take, lmgrade):
     lmgrade("due", "03", "2026-09-01")
     take({"a_LATE_1_10_x.ipynb": "", "a_LATE_1_11_Timestamp.txt": "2026-01-01 00:00"})
     [row] = rows_of(lmgrade("export").stdout)
-    assert (row["handed_in"], row["days_late"]) == ("", "1")
+    assert row["handed_in"] == "" and "a-1,a," in lmgrade("times", "03").stdout
 
 
 def test_blackboards_usernames_come_from_the_roster_where_there_is_no_receipt(take, course):

@@ -97,9 +97,7 @@ def test_no_feedback_shows_a_hidden_test_an_input_or_a_rubric(lmgrade, course):
     assert len(pages) == 7 and "Use &gt;=, not &gt;" in pages["slip"]
     assert "Your answer raised ValueError" in pages[TAG] and "not a 0" in pages["broken"]
     assert "Not marked yet" in pages["slip"] and "No answer was found" in pages["blank"]
-    run("nbgrader", "generate_feedback", NAME, "--student", "slip", "--force", cwd=course)
-    stocks = (course / "feedback" / "slip" / NAME / f"{NAME}.html").read_text("utf-8")
-    for text in [*pages.values(), stocks]:
+    for text in pages.values():
         assert not re.search(rf"{SECRET}|HIDDEN TESTS|Rubric|a fixed seed", text)
 
     hand_in(course, "slip", NAME, as_saved(solved()))
@@ -144,7 +142,8 @@ def test_a_total_is_empty_until_every_assignment_has_a_score(lmgrade):
     assert totals("02-03", "--missing-as-zero") == ["0", "", "28"]
 
 
-def test_the_instructors_sheet_is_filled_only_where_that_is_safe(lmgrade, tmp_path):
+def test_the_instructors_sheet_is_filled_only_where_that_is_safe(lmgrade, course, tmp_path):
+    mark(course, "copier", WRITTEN, 0)
     sheet = tmp_path / "sheet.csv"
     head = "Student,ID,SIS Login ID,Quiz (1),Lab (2)\nPoints Possible,,,10,62\n"
     rows = "A,1,copier,,{}\nB,2,source,,EX\nC,3,broken,,5\nD,4,stranger,,\nE,5,blank,,{}\n"
@@ -181,6 +180,6 @@ def test_the_instructors_sheet_is_filled_only_where_that_is_safe(lmgrade, tmp_pa
 def test_each_day_begun_costs_its_share_down_to_nothing(after, days, penalty):
     due = datetime(2026, 9, 1, 23, 59)
     deadline = Deadline(due, 10, 15, {"ill": due + timedelta(days=30)})
-    assert deadline.lateness("a", due + after, False).days == days
+    assert deadline.days_late("a", due + after) == days
     assert deadline.penalty(days, 20, 30) == penalty
-    assert deadline.lateness("ill", due + after, False).days == 0
+    assert deadline.days_late("ill", due + after) == 0

@@ -2,6 +2,7 @@
 
 import io
 from datetime import datetime
+from random import Random
 
 import openpyxl
 import pytest
@@ -38,6 +39,7 @@ ROWS = [
 SAVED = {
     "utf-8 with a mark": CLEAN.encode("utf-8-sig"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "tabs in utf-16": "Name\tUsername\tStudent ID\r\nMüller, Zoë\tzm\t007\r\nAl Bo\tabo\t12".encode(
         "utf-16"
@@ -80,6 +82,30 @@ def test_filling_a_cell_changes_no_other(listing, how):
     assert before.sheet.filled({}) == SAVED[how] or how == "workbook"
 
 
+def test_seeded_rosters_read_the_same_in_every_encoding(listing):
+    first = "Zoë José Åsa Çelik Émile François Søren Ann Li Inês Þór Ömer Nguyễn 王伟 Łukasz".split(
+        " "
+    )
+    last = "Müller Öberg Núñez O’Neil Lee Gonçalves Ærø Groß Šimek Côté Žižek".split(" ")
+    for rng in map(Random, range(150)):
+        names = [f"{rng.choice(first)} {rng.choice(last)}" for _ in range(rng.choice([1, 2, 9]))]
+        names = [name.upper() for name in names] if rng.random() < 0.3 else names
+        rows = [["Name", "ID"], *([name, f'"{n + 1}"'] for n, name in enumerate(names))]
+        text = "\r\n".join(map(rng.choice(",;\t").join, rows))
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"):
+            if (raw := text.encode(encoding, "ignore")).decode(encoding) == text:
+                assert [who.name for who in listing(raw).students().values()] == names, encoding
+
+
+def test_a_workbook_that_is_all_empty_cells_is_refused(listing):
+    book, output = openpyxl.Workbook(), io.BytesIO()
+    for row in range(1, 5000):
+        book.active.cell(row, 16_000, "x")
+    book.save(output)
+    with pytest.raises(ValueError, match="2,000,000 cells"):
+        listing(output.getvalue())
+
+
 def test_moodles_english_worksheet_is_read_with_its_columns_in_any_order(listing):
     read = listing(
         "Maximum Grade,Full name,Last modified (submission),Grade,Identifier\n"
@@ -111,6 +137,8 @@ def test_a_formula_in_the_sheet_becomes_text_and_a_dash_stays(listing):
         (b"PK\x03\x04junk", "no Excel workbook"),
         (b"%PDF-1.7", "is a PDF"),
         (b"username\n" + b"a\n" * 20_001, "over 20,000 rows"),
+        (b"name,username\n" + b"," * 9_900_000, "2,000,000 cells"),
+        (b"name;username\nFran\x8dois;f\n", "--encoding"),
         (b"a" * 10_000_001, "limit of 10 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
