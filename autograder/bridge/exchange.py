@@ -23,7 +23,17 @@ from lmcourse.atomic_files import replace_file
 _SECRET_FILE = "submission_secret.txt"  # by which a student finds their feedback in the exchange
 
 
+def _need_an_exchange(caller: Any, instead: str) -> None:
+    if not caller.coursedir.course_id:
+        cause = "This course has no exchange, as it has no CourseDirectory.course_id."
+        raise refusal(caller, f"{cause} Use `lmgrade {instead}`.")
+
+
 class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc]
+    def start(self) -> None:
+        _need_an_exchange(self, "handout")
+        super().start()
+
     def init_src(self) -> None:
         course = course_of(self)
         for name in filter(course.is_ours, assignments_of(self, course)):
@@ -33,6 +43,10 @@ class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc
 
 class Collect(default.ExchangeCollect):  # type: ignore[misc]
     src_records: list[dict[str, Any]]
+
+    def start(self) -> None:
+        _need_an_exchange(self, "import")
+        super().start()
 
     def copy_files(self) -> None:
         """nbgrader copies each attempt to a folder apart, and `lmgrade import` files it."""
@@ -57,6 +71,10 @@ class Collect(default.ExchangeCollect):  # type: ignore[misc]
 
 
 class ReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
+    def start(self) -> None:
+        _need_an_exchange(self, "feedback --zip")
+        super().start()
+
     def copy_files(self) -> None:
         """With pages that are made now, for the last attempt that came through the exchange."""
         course, name = course_of(self), self.coursedir.assignment_id

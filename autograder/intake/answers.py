@@ -69,6 +69,8 @@ class Work:
         return home in self.answers or any(
             extra.cell.kind != "code" or extra.after in (home - 1, home) or _has_prose(extra.cell)
             for extra in self.extras
+            # A locked cell of another edition differs from today's by no doing of the student.
+            if not (self.is_other_edition and extra.cell.is_test)
         )
 
     @cached_property

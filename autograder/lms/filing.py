@@ -46,8 +46,9 @@ def file_deliveries(
             else:
                 new.append(_unpacked(course, delivery, scratch / str(len(new))))
         current = counting(known)
-        # An earlier attempt that the instructor has chosen gives way only to a new one.
-        rivals = in_order([*([current] if current else known), *new])
+        # An earlier attempt that the instructor has chosen gives way only to a new latest one.
+        latest = [each for each in new if not _is_overtaken(course, name, each, known)]
+        rivals = in_order([*([current] if current else known), *latest])
         best, passed_over = best_of(course, name, rivals)
         make_count(course, student, name, best)
         unused = {attempt.folder: attempt for attempt in [*new, *passed_over]}
@@ -85,6 +86,11 @@ def problem_of(course: Course, name: str, folder: Path) -> str:
     except IntakeError as error:
         return str(error)
     return ""
+
+
+def _is_overtaken(course: Course, name: str, attempt: Attempt, known: Sequence[Attempt]) -> bool:
+    later = (other for other in known if attempt.precedes(other))
+    return any(not problem_of(course, name, other.folder) for other in later)
 
 
 def _has_notebook(folder: Path) -> bool:

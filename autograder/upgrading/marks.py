@@ -22,7 +22,7 @@ from autograder.upgrading.old_scores import is_current, old_json
 from lmcourse.atomic_files import replace_file
 from lmcourse.student.notebook_file import cells_of, read_notebook
 
-_SET_ASIDE = "A mark may have been given for an earlier answer, or out of other points. Mark again."
+_SET_ASIDE = "A mark may have been given for an earlier answer, or out of other points."
 
 
 def tie_marks_to_answers(

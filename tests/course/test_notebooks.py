@@ -5,18 +5,15 @@ from copy import deepcopy
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from autograder import masters
 from lmcourse.exercises.registry import chapters, contracts_of
 from lmcourse.locations import NOTEBOOKS
 from lmcourse.student.notebook_file import TEXT_STUB, as_cell
-from lmcourse.training import STEP_LIMIT_VARIABLE
 from lmcourse.widgets.question import all_questions
-from tests.support.commands import ROOT, offline, run, without_torch
+from tests.support.commands import ROOT, run
 from tests.support.notebooks import (
     EXERCISES,
-    FIRST_WITH_TORCH,
     NAMES,
     cells,
     master,
@@ -46,18 +43,9 @@ def test_build_notices_and_mends_an_edited_notebook(tmp_path, monkeypatch):
 
 
 @every_notebook
-def test_the_master_runs_whole_holds_its_claims_and_passes_its_tests(
-    name, tmp_path, monkeypatch, pytestconfig
-):
+def test_the_master_runs_whole_holds_its_claims_and_passes_its_tests(name, tmp_path, run_notebook):
     notebook = deepcopy(master(name))
-    if name < FIRST_WITH_TORCH:
-        monkeypatch.setenv("PYTHONPATH", without_torch(tmp_path))
-    if not pytestconfig.getoption("--full"):
-        for variable, value in {STEP_LIMIT_VARIABLE: "5", **offline(tmp_path)}.items():
-            monkeypatch.setenv(variable, value)
-        notebook.cells = [cell for cell in notebook.cells if "trained" not in as_cell(cell).tags]
-    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
-    for cell in map(as_cell, notebook.cells):
+    for cell in run_notebook(name, notebook, tmp_path):
         assert not [output.text for output in cell.outputs if output.get("name") == "stderr"]
         if cell.is_test:
             assert float(cell.outputs[-1].data["text/plain"]) == cell.points

@@ -1,39 +1,160 @@
-"""What a release stored opens whole today.
+"""What version 1.0.0 stored opens whole today. tests/released/make.py says what that is."""
 
-Each zip in tests/released was written by that release: a graded course with a simulated class, its
-export, a work folder, a saved model with its predictions, and the ids of the exercises.
-"""
-
+import doctest
 import json
+import re
 import shutil
 
+import nbformat
 import pytest
 
 import lmcourse as lm
 from lmcourse.exercises.registry import find_contract
+from lmcourse.student.notebook_file import as_cell
 from lmcourse.student.work_folder import refresh
+from lmcourse.training import STEP_LIMIT_VARIABLE
+from tests.released.models import fingerprint
 from tests.support.commands import ROOT, run
-from tests.support.lms import rows_of
+from tests.support.grading import NAME
+from tests.support.guide import follow
+from tests.support.killing import killed_at
+from tests.support.lms import ABSENT, SYSTEMS, TARDY, ZOE, rows_of
+from tests.support.notebooks import student_notebook
+from tests.support.term import Term
+
+CHAPTERS = [f"{number:02}" for number in range(13)]
+WITH_OPTIONAL_PARTS = {"01", "04", "06", "07", "09", "10", "11", "12"}
 
 
-@pytest.mark.parametrize("archive", sorted(ROOT.glob("tests/released/*.zip")), ids=lambda p: p.stem)
-def test_what_a_release_stored_opens_whole(archive, tmp_path):
-    shutil.unpack_archive(archive, tmp_path)
-    then = rows_of((tmp_path / "export.csv").read_text("utf-8"))
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.upgrading.steps.machine_zone", lambda: "UTC")
+    shutil.unpack_archive(ROOT / "tests" / "released" / "1.0.0.tar.xz", tmp_path, filter="data")
+    return tmp_path
 
-    def now():
-        rows = rows_of(run("lmgrade", "export", "--by", "exercise", cwd=tmp_path / "course").stdout)
-        return [{column: row[column] for column in then[0]} for row in rows]
 
-    assert now() == then
-    assert ", 0 move" in run("lmgrade", "regrade", cwd=tmp_path / "course").stdout
-    assert now() == then
+def by_student(text):
+    return {(row["assignment"][:2], row["student"]): row for row in rows_of(text)}
 
-    [notebook] = (tmp_path / "work").glob("*.ipynb")
-    answers = notebook.read_bytes()
-    assert refresh(tmp_path / "work")[0] and notebook.read_bytes() == answers
 
-    predicted = json.loads((tmp_path / "model.json").read_text())
-    assert lm.load_model(tmp_path / "model.npz").next_words(["a"]) == pytest.approx(predicted, 1e-4)
-    for exercise in (tmp_path / "exercises.txt").read_text().split():
+def test_every_chapter_of_a_course_opens_and_regrades_to_the_same_points(stored):
+    course, then = stored / "course", by_student((stored / "course.csv").read_text("utf-8"))
+    opened = run("lmgrade", "export", "--by=exercise", cwd=course)
+    regraded = run("lmgrade", "regrade", cwd=course).stdout
+    assert regraded.count("Of 3 that were graded before, 0 move.") == 12
+    again = run("lmgrade", "export", "--by=exercise", cwd=course)
+    assert again.stdout == opened.stdout and "Upgraded" not in again.stderr
+
+    now, moved = by_student(opened.stdout), []
+    for (chapter, student), old in then.items():
+        new = now[chapter, student]
+        may_move = {"score", "max_score", "late_penalty"} if chapter in WITH_OPTIONAL_PARTS else ()
+        assert {column for column in old if old[column] != new[column]} <= {"detail", *may_move}
+        if old["score"] and may_move:
+            scores = ["{score} of {max_score}".format(**row) for row in (old, new)]
+            moved.append(f"  {student}: {scores[0]} -> {scores[1]}")
+    listed = re.findall(r"(?m)^(  .*?)(?:, not final)?\. Optional parts", opened.stderr)
+    assert listed == moved and len(moved) == 24 == opened.stderr.count(" -> ")
+    assert now["04", ZOE.login]["final"] == now["04", ZOE.login]["max_score"]
+    assert "Clear, and to the point." in Term(course).pages()[ZOE.login]
+
+
+def assert_mended(term):
+    term.grade()
+    # A blank answer, a cut-off second attempt, no mishap, LATE, and "No idea" under an old mark.
+    students = ["a_lee", "alee2", "asent", "toneil", "zmuller"]
+    assert term.uploaded(*students) == ["28", "old", "31", "old", "old"]
+    assert [term.rows()[student]["score"] for student in students] == ["28", "", "31", "", "28"]
+    assert term.rows()["alee2"]["auto_score"] == "28"  # 1.0.0 kept no time of that attempt
+    assert "had 3 of 3" in term.markers_copy("zmuller")
+    listed = (term.root / "reports" / "upgrade.txt").read_text("utf-8")
+    assert re.findall(r"(?m)^  (\w+): (.*?) ->", listed) == [
+        ("a_lee", "31 of 31"),
+        ("alee2", "no grade"),
+        ("toneil", "26.9 of 31"),
+        ("zmuller", "31 of 31"),
+    ]
+
+
+def test_wrong_grades_are_mended_and_the_instructor_is_told_whose_and_why(stored):
+    said = run("lmgrade", "report", cwd=stored / "mishaps", TZ="UTC").stderr
+    assert "zmuller: 31 of 31 -> 28 of 31, not final. A mark may have been given for an" in said
+    assert "toneil: 26.9 of 31 -> no score yet. May be late, but the time is not known" in said
+    assert_mended(Term(stored / "mishaps"))
+
+
+def test_an_upgrade_that_is_killed_is_finished_by_the_next_command(stored, pytestconfig):
+    term, number, was_killed = Term(stored / "term"), 0, True
+    while was_killed:
+        shutil.rmtree(term.root, ignore_errors=True)
+        shutil.copytree(stored / "mishaps", term.root)
+        was_killed = killed_at(number, lambda: term.run("roster"), term.root)
+        assert_mended(term)
+        number += 1 if pytestconfig.getoption("--full") else 4
+    assert number > 20
+
+
+def test_a_course_with_deadlines_in_utc_is_asked_about_its_zone_and_not_moved(stored):
+    def in_the_west(*arguments):
+        return run("lmgrade", *arguments, cwd=stored / "mishaps", TZ="America/Los_Angeles")
+
+    asked = in_the_west("due", "03")
+    assert "2026-09-01 23:59 (UTC)" in asked.stdout and "--keep clock" in asked.stderr
+    in_the_west("timezone", "America/Los_Angeles", "--keep", "clock")
+    settled = in_the_west("due", "03")
+    assert "2026-09-01 23:59 (America/Los_Angeles)" in settled.stdout and not settled.stderr
+
+
+def test_a_work_folder_keeps_every_answer(stored):
+    def answers():
+        notebooks = [nbformat.read(path, 4) for path in sorted(stored.glob("work/*.ipynb"))]
+        cells = [as_cell(cell) for notebook in notebooks for cell in notebook.cells]
+        return {(cell.grade_id, cell.source) for cell in cells if cell.is_answer}
+
+    before = answers()
+    refresh(stored / "work")
+    assert len(before) > 100 and before <= answers()
+    for exercise in (stored / "exercises.txt").read_text().split():
         assert find_contract(exercise).id == exercise
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_released_notebook_runs_and_its_answers_pass(stored, chapter, run_notebook, pytestconfig):
+    [path] = stored.glob(f"work/{chapter}_*.ipynb")
+    notebook = nbformat.read(path, 4)
+    code = [
+        [c.source for c in map(as_cell, each.cells) if c.kind == "code" and not c.is_answer]
+        for each in (notebook, student_notebook(path.stem))
+    ]
+    if code[0] == code[1] and path.stem != NAME and not pytestconfig.getoption("--full"):
+        pytest.skip("today's notebook has the same code, and test_notebooks.py runs that")
+    cells = run_notebook(path.stem, notebook, path.parent)
+    checks = [cell for cell in cells if cell.grade_id.endswith("-visible")]
+    assert checks and all("lm-passed" in cell.outputs[-1].data["text/html"] for cell in checks)
+
+
+def test_saved_models_predict_what_they_did(stored):
+    predicted = json.loads((stored / "models" / "predicted.json").read_text())
+    assert len(predicted) == 7
+    for name, figures in predicted.items():
+        assert fingerprint(lm.load_model(stored / "models" / name)) == pytest.approx(figures, 1e-4)
+
+
+def test_the_released_manuals_python_still_works(stored, monkeypatch):
+    manual = stored / "manual"
+    monkeypatch.chdir(stored)
+    failed, tried = doctest.testfile(str(manual / "reference.md"), False, encoding="utf-8")
+    assert failed == 0 and tried > 20
+    monkeypatch.setenv(STEP_LIMIT_VARIABLE, "2")
+    for page, made in {"ngram-models.md": "model.arpa", "models.md": "mine.npz"}.items():
+        exec(re.search(r"(?s)```python\n(.*?)```", (manual / page).read_text("utf-8"))[1], {})
+        assert (stored / made).stat().st_size > 10_000
+
+
+def test_the_released_guides_commands_still_play_a_term(stored, new_course):
+    shutil.copytree(new_course, stored / "nlp")
+    follow(stored / "manual" / "instructor.md", stored)
+    # That guide never gives the time of the late work, so its cell is left alone.
+    filled = SYSTEMS["Canvas"].sheet(dict.fromkeys([ZOE, ABSENT], 28), {})
+    assert (stored / "Downloads" / "filled.csv").read_bytes() == filled
+    assert Term(stored / "nlp").rows()[TARDY.login]["auto_score"] == "28"

@@ -43,7 +43,7 @@ def test_where_the_system_confines_nothing_python_does(grade, shared_course, tmp
             "subprocess.run(['true'])",
         ]
         lines = [
-            "import fractions, os, pathlib, socket, subprocess, tempfile",
+            "import fractions, numpy as np, os, pathlib, socket, subprocess, tempfile",
             "with tempfile.TemporaryDirectory() as own: open(own + '/log', 'w').close()",
             f"for statement in {statements!r}:",
             "    try: exec(statement)",

@@ -29,13 +29,14 @@ def _run_until(number, command, folder):
             os._exit(_KILLED)
 
     def audit(name, arguments):
-        is_write = name == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        if is_write or name in ("os.rename", "os.remove"):
+        if name == "os.rename":
+            path = str(arguments[1])
+        elif name == "os.remove" or (name == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
             path = str(arguments[0])
-            if path.startswith(folder) and not path.endswith((".part", ".lock")):
-                change()
-            elif name == "os.rename" and str(arguments[1]).startswith(folder):
-                change()
+        else:
+            return
+        if path.startswith(folder) and not path.endswith((".part", ".lock")):
+            change()
 
     try:
         sys.addaudithook(audit)

@@ -46,6 +46,11 @@ def _one_by_one(jobs, brief, processes):
             yield [(job, workers._work(job))]
 
 
+def forget_judges():
+    """In a fork, which must not talk to its parent's."""
+    _judges.clear()
+
+
 def end_judges():
     while _judges:
         _judges.popitem()[1].end()

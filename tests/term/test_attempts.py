@@ -116,7 +116,8 @@ def test_a_killed_import_never_leaves_a_wrong_grade_and_the_next_one_mends(term,
         shutil.copytree(before, term.root)
         was_killed = killed_at(number, lambda: term.take(download), term.root)
         scores = term.uploaded("a", "b", options=["--missing-as-zero"])
-        assert scores == ["old", "old"] or (scores == ["24", "0"] and number < 6)
+        is_untouched = (term.filed("a").get(FILE), term.filed("b")) == (LESS, {})
+        assert scores == ["old", "old"] or (is_untouched and scores == ["24", "0"])
         term.take(download)
         assert term.filed("a")[FILE] == term.filed("b")[FILE] == FULL
         assert [path.read_bytes() for path in term.root.glob("superseded/*/*/*/*.ipynb")] == [LESS]

@@ -131,8 +131,8 @@ def test_last_weeks_worksheet_does_not_date_a_new_attempt(term):
         ("03", ["Essay (7)"], None),
         ("03", ["Homework 3 (7)"], 0),
         ("05", ["Beyond perplexity (7)", "Essay (8)"], None),
-        ("06", ["Perplexity (7)", "Beyond perplexity (8)"], 1),
-        ("05", ["Perplexity (7)", "Beyond perplexity (8)"], 0),
+        ("06", ["5 Perplexity (7)", "6 Beyond perplexity (8)"], 1),
+        ("05", ["Perplexity (7)", "Beyond perplexity (8)"], None),
     ],
 )
 def test_only_the_assignments_own_column_is_filled(term, chapter, headings, filled):

@@ -44,7 +44,7 @@ def test_a_moodle_teams_work_reaches_every_member_and_is_marked_once(term):
     term.mark("b@example.edu", 2, "Well put.")
     filled = term.run("export", "03", "--into", term.file(WORKSHEET), *ZERO).stdout
     assert [row.split(",")[5] for row in filled.splitlines()[1:]] == ["30", "30", "20.9", "0"]
-    assert "Well put." in term.pages()["a@example.edu"] and "None stands out" in term.report()
+    assert "Well put." in term.pages()["a@example.edu"] and "each other" not in term.report()
     files, _ = term.feedback_zip()
     page = text_of(files[f"Red_13_assignsubmission_file/{NAME}_feedback.html"].decode())
     assert len(files) == 2 and "the team Red" in page and "Ann" not in page and "a@" not in page

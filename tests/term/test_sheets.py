@@ -83,10 +83,36 @@ def test_filling_a_cell_changes_no_other(listing, how):
 
 
 def test_seeded_rosters_read_the_same_in_every_encoding(listing):
-    first = "Zoë José Åsa Çelik Émile François Søren Ann Li Inês Þór Ömer Nguyễn 王伟 Łukasz".split(
-        " "
-    )
-    last = "Müller Öberg Núñez O’Neil Lee Gonçalves Ærø Groß Šimek Côté Žižek".split(" ")
+    first = [
+        "Zoë",
+        "José",
+        "Åsa",
+        "Çelik",
+        "Émile",
+        "François",
+        "Søren",
+        "Ann",
+        "Li",
+        "Inês",
+        "Þór",
+        "Ömer",
+        "Nguyễn",
+        "王伟",
+        "Łukasz",
+    ]
+    last = [
+        "Müller",
+        "Öberg",
+        "Núñez",
+        "O’Neil",
+        "Lee",
+        "Gonçalves",
+        "Ærø",
+        "Groß",
+        "Šimek",
+        "Côté",
+        "Žižek",
+    ]
     for rng in map(Random, range(150)):
         names = [f"{rng.choice(first)} {rng.choice(last)}" for _ in range(rng.choice([1, 2, 9]))]
         names = [name.upper() for name in names] if rng.random() < 0.3 else names
