@@ -35,10 +35,8 @@ def feedback(
 
     with plain_errors():
         for standings in _graded(name):
-            folder, wanted = (
-                standings.course.folder("feedback"),
-                student_ids(standings.course, student),
-            )
+            folder = standings.course.folder("feedback")
+            wanted = student_ids(standings.course, student)
             pages = write_feedback(standings, wanted)
             say(f"Wrote {len(pages)} pages as {folder / 'STUDENT' / standings.name}")
             if zip:

@@ -184,7 +184,8 @@ def test_whatever_happens_in_a_term_every_grade_is_the_expected_one(term, seed):
     play, finals = Play(term, seed), []
     drawn = play.rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS - len(WEIGHTS))
     steps = [*WEIGHTS, *drawn]
-    for step in [Play.hand_in, *play.rng.sample(steps, STEPS)]:
+    play.hand_in()
+    for step in [Play.grade, *play.rng.sample(steps, STEPS)]:
         step(play)
         print(step.__name__, play.expected.finals())  # the story, if this fails
         play.check()
