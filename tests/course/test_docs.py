@@ -31,7 +31,7 @@ def test_a_pages_opening_example_runs(page, made, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name
+    "page", sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md")]), ids=lambda p: p.name
 )
 def test_links_lead_to_files_and_headings(page):
     broken = []

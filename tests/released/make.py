@@ -158,7 +158,7 @@ def main():
         shutil.copytree(ROOT / "docs", root / "manual", ignore=shutil.ignore_patterns("pictures"))
         (root / "exercises.txt").write_text("\n".join(EXERCISES))
         target = Path(__file__).with_name(f"{metadata.version('lmcourse')}.tar.xz")
-        with tarfile.open(target, "w:xz", preset=9) as archive:
+        with tarfile.open(target, "x:xz", preset=9) as archive:
             for path in sorted(root.iterdir()):
                 archive.add(path, path.name, filter=anonymous)
 
