@@ -93,6 +93,14 @@ def test_the_marker_sees_the_work_as_text_and_marks_it(course, tmp_path):
         assert (rows[student]["score"], rows["late"]["score"]) == ("26.5", "28")
         assert (course / "autograded" / "late" / NAME / "result.json").exists()
 
+        page.goto(f"{address}/formgrader/manage_assignments")
+        row = page.get_by_role("row").filter(has_text=NAME)
+        row.locator(".generate-feedback a").click()
+        expect(page.locator(".modal")).to_contain_text("Successfully generated feedback")
+        assert "not final" in (course / "feedback/late" / NAME / f"{NAME}.html").read_text("utf-8")
+        need_an_exchange = row.locator(".release-feedback a, .release a, .collect a")
+        expect(need_an_exchange.locator("visible=true")).to_have_count(0)
+
         page.goto(f"{address}/lab/tree/submitted/late/{NAME}/{NAME}.ipynb")
         wait_for_kernel(page)
         page.get_by_role("button", name="Validate").click()

@@ -75,7 +75,7 @@ class Term:
     def run(self, *arguments, code=0):
         with chdir(self.root), patch.dict(os.environ), _grading_here():
             done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        assert done.exit_code == code, done.output
+        assert code in (None, done.exit_code), done.output
         return done
 
     def file(self, content, name="sheet.csv"):
