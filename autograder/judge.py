@@ -90,11 +90,14 @@ class Judge:
     ) -> Reports:
         attempts: list[Reports] = []
         for program in programs:
-            attempts.append(self._attempt(exercise, program, sandbox, watchdog))
-            if _is_full(attempts[-1]):
+            reports = self._attempt(exercise, program, sandbox, watchdog)
+            has_failed = any(r.state not in ("passed", "blank") for r in reports.values())
+            if has_failed and sandbox.has_used_old_child:
+                sandbox.retire()  # nothing that an earlier answer left behind may cost a point
+                reports = self._attempt(exercise, program, sandbox, watchdog)
+            attempts.append(reports)
+            if _is_full(reports):
                 break
-            if any(report.state != "blank" for report in attempts[-1].values()):
-                sandbox.retire()  # whatever went wrong must not reach the next answer
         return max(attempts, key=lambda reports: sum(r.points for r in reports.values()))
 
     def _attempt(

@@ -1,6 +1,6 @@
 """How one submission ended: `result.json`, beside the autograded notebook."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -56,7 +56,8 @@ class Result:
     not_asked: list[str] = field(default_factory=list)  # what the student's edition lacked
 
     def save(self, folder: Path) -> None:
-        save_record(folder / RESULT_FILE, asdict(self), RESULT_FORMAT)
+        record = vars(self) | {"marks": [vars(mark) for mark in self.marks]}
+        save_record(folder / RESULT_FILE, record, RESULT_FORMAT)
 
 
 def load_result(folder: Path) -> Result | None:

@@ -24,6 +24,7 @@ from autograder.engine.confinement import Confinement
 from autograder.engine.runner import Runner
 from autograder.engine.seeding import replace_entropy
 from autograder.limits import Limits
+from lmcourse.exercises.registry import chapters
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Plan:
 
 def warm_up(plan: Plan) -> Confinement:
     warnings.simplefilter("ignore")
-    for module in plan.modules:
+    # Whatever is loaded here, no child has to load for itself.
+    chapters()
+    for module in ("numpy.random", *plan.modules):
         with suppress(ImportError):
             importlib.import_module(module)
     confinement = Confinement(plan.limits, plan.secret_paths)

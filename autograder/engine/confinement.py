@@ -27,7 +27,7 @@ class Confinement:
             with suppress(ImportError, OSError, RuntimeError):  # no libseccomp
                 self._filter = syscalls.compile_filter()
             with suppress(ImportError, OSError):  # no Landlock in this kernel
-                self._paths = _path_rules(secret_paths)
+                self._paths, self._own_access = _path_rules(secret_paths), _own_access()
         self._private = private_paths(secret_paths)
         self._readable = [] if self._paths else readable_paths(secret_paths)[0]
 
@@ -70,16 +70,22 @@ class Confinement:
                 resource.setrlimit(kind, (value, value))
 
     def _restrict_files(self, scratch: str) -> None:
-        from landlock import FSAccess, Ruleset
+        from landlock import Ruleset
 
         ctypes.set_errno(0)
         rules = Ruleset()
         for path, access in self._paths:
             with suppress(FileNotFoundError):
                 rules.allow(path, rules=access)
-        rules.allow(os.devnull, rules=FSAccess.all_file())
-        rules.allow(scratch, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
+        rules.allow(scratch, rules=self._own_access)
         rules.apply()
+
+
+def _own_access() -> int:
+    from landlock import FSAccess
+
+    access: int = FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK)
+    return access
 
 
 def _path_rules(secret_paths: Sequence[str]) -> list[tuple[str, int]]:
@@ -91,4 +97,5 @@ def _path_rules(secret_paths: Sequence[str]) -> list[tuple[str, int]]:
     return [
         *((str(path), FSAccess.READ_FILE | FSAccess.READ_DIR * path.is_dir()) for path in whole),
         *((str(path), FSAccess.READ_DIR) for path in listed),
+        (os.devnull, FSAccess.all_file()),
     ]

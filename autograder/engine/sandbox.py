@@ -18,7 +18,7 @@ from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Case, Contract
 from lmcourse.exercises.plain import to_plain
 from lmcourse.exercises.registry import find_contract
-from lmcourse.exercises.running import Failure, Outcome, RemoteAnswer
+from lmcourse.exercises.running import UNANSWERED, Failure, Outcome, RemoteAnswer
 from lmcourse.exercises.suite import ContractError, Suite
 
 
@@ -49,15 +49,20 @@ class Sandbox:
         self._fatal: dict[Snippet, Failure] = {}
         self._found: dict[str, Any] = {}
         self._exercise_seconds = 0.0
+        self._requests = 0  # in this exercise
         self.troubles: dict[Snippet, Failure] = {}
         self.protections: list[str] = []
         self._withholder = Withholder(self._limits)
         self._has_seen_hidden = False  # of the child that there is now
+        self.has_used_old_child = False  # whether this exercise's results come from a used one
 
     def load(self, program: Program) -> dict[str, Any]:
         """Begin an exercise. Each wanted name gives a handle, or a copy if it is not a function."""
         self._program, self._exercise_seconds = program, self._limits.exercise_seconds
+        self._requests = 0
+        old_child = self._child
         self._load()
+        self.has_used_old_child = old_child is not None and self._child is old_child
         return {name: self._stand_in(name) for name in program.wanted}
 
     def failure_to_define(self, name: str) -> Failure | None:
@@ -75,10 +80,13 @@ class Sandbox:
         """Feedback quotes those that are wrong, so they come from a child with nothing to tell."""
         request = len(suite.cases), "probe", name, exercise, suite.cases
         had_seen_hidden, seconds = self._has_seen_hidden, self._exercise_seconds
+        is_first_request = self._requests == 0
         outcomes = self.outcomes(*request, is_hidden=False)
-        if had_seen_hidden and suite.failed(outcomes):
+        is_unanswered = all(outcome.failure == UNANSWERED for outcome in outcomes)
+        if had_seen_hidden and not is_unanswered and suite.failed(outcomes):
             self.retire()
             self._exercise_seconds = seconds
+            self.has_used_old_child &= not is_first_request
             return self.outcomes(*request, is_hidden=False)
         return outcomes
 
@@ -95,6 +103,7 @@ class Sandbox:
         self._clock.allow(self._exercise_seconds, "exercise")
         before = self._clock.seconds
         self._has_seen_hidden |= is_hidden
+        self._requests += 1
         try:
             return self._cleared(as_outcomes(self._child.request(method, name, *arguments), count))
         except ChildLostError as loss:

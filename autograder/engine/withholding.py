@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from autograder.engine.runner import Snippet
 from autograder.limits import Limits
-from lmcourse.exercises.running import Failure, Outcome
+from lmcourse.exercises.running import UNANSWERED, Failure, Outcome
 
 _PLACE = re.compile(r"line (\d{1,6}) of its cell(?:, in (\S+))?: (.*)")
 _SUMMARIES = {
@@ -24,6 +24,7 @@ class Withholder:
     def __init__(self, limits: Limits) -> None:
         reached = limits.time_limit("call"), limits.size_limit("memory"), limits.size_limit("disk")
         self._known = {f"Your answer was stopped at {limit}." for limit in reached}
+        self._known.add(UNANSWERED.summary)
 
     def learn(self, outcomes: Sequence[Outcome]) -> None:
         """From a child that has seen nothing hidden."""

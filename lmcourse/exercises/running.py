@@ -38,6 +38,11 @@ class Failure:
     error_types: tuple[str, ...] = ()  # the exception's class and its bases
 
 
+UNANSWERED = Failure(
+    "blank", "Write your answer in place of the line `raise NotImplementedError()`."
+)
+
+
 @dataclass(frozen=True)
 class Outcome:
     value: Any = None
@@ -132,12 +137,9 @@ def describe_error(error: BaseException, exercise: str) -> Failure:
     line = _place(own[-1]) if own else ""
     if isinstance(error, NotImplementedError):
         inner = own[-1].name if own else exercise
-        summary = (
-            "Write your answer in place of the line `raise NotImplementedError()`."
-            if inner == exercise
-            else f"It calls `{inner}`, which still raises NotImplementedError."
-        )
-        return Failure("blank", summary)
+        if inner == exercise:
+            return UNANSWERED
+        return Failure("blank", f"It calls `{inner}`, which still raises NotImplementedError.")
     names = tuple(kind.__name__ for kind in type(error).__mro__)
     return Failure("raised", f"Your answer raised {names[0]}.", _message(error), line[:300], names)
 
