@@ -91,8 +91,7 @@ class Judge:
         attempts: list[Reports] = []
         for program in programs:
             reports = self._attempt(exercise, program, sandbox, watchdog)
-            has_failed = any(r.state not in ("passed", "blank") for r in reports.values())
-            if has_failed and sandbox.has_used_old_child:
+            if any(map(_is_unexplained, reports.values())) and sandbox.has_used_old_child:
                 sandbox.retire()  # nothing that an earlier answer left behind may cost a point
                 reports = self._attempt(exercise, program, sandbox, watchdog)
             attempts.append(reports)
@@ -185,6 +184,10 @@ def _notes(report: Report, program: Program, sandbox: Sandbox) -> Iterator[str]:
 
 def _is_full(reports: Reports) -> bool:
     return all(report.passed for report in reports.values())
+
+
+def _is_unexplained(report: Report) -> bool:
+    return report.state not in ("passed", "blank") and not report.mistakes
 
 
 def _is_shipped(name: str) -> bool:

@@ -13,12 +13,12 @@ from autograder.engine.launchers import Launcher
 from autograder.engine.replies import as_loaded, as_outcomes
 from autograder.engine.runner import FUNCTION, Snippet
 from autograder.engine.supervision import Child, ChildLostError, Clock
-from autograder.engine.withholding import Withholder
+from autograder.engine.withholding import Withholder, is_foreseen
 from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Case, Contract
 from lmcourse.exercises.plain import to_plain
 from lmcourse.exercises.registry import find_contract
-from lmcourse.exercises.running import UNANSWERED, Failure, Outcome, RemoteAnswer
+from lmcourse.exercises.running import Failure, Outcome, RemoteAnswer
 from lmcourse.exercises.suite import ContractError, Suite
 
 
@@ -82,8 +82,7 @@ class Sandbox:
         had_seen_hidden, seconds = self._has_seen_hidden, self._exercise_seconds
         is_first_request = self._requests == 0
         outcomes = self.outcomes(*request, is_hidden=False)
-        is_unanswered = all(outcome.failure == UNANSWERED for outcome in outcomes)
-        if had_seen_hidden and not is_unanswered and suite.failed(outcomes):
+        if had_seen_hidden and suite.failed(outcomes) and not is_foreseen(suite, outcomes):
             self.retire()
             self._exercise_seconds = seconds
             self.has_used_old_child &= not is_first_request

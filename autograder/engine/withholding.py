@@ -4,10 +4,14 @@ import builtins
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
+from autograder.engine import codec
 from autograder.engine.runner import Snippet
 from autograder.limits import Limits
+from lmcourse.exercises.plain import to_plain
 from lmcourse.exercises.running import UNANSWERED, Failure, Outcome
+from lmcourse.exercises.suite import Suite
 
 _PLACE = re.compile(r"line (\d{1,6}) of its cell(?:, in (\S+))?: (.*)")
 _SUMMARIES = {
@@ -44,6 +48,22 @@ class Withholder:
             return _SUMMARIES[failure.kind]
         built_in = (name for name in failure.error_types if hasattr(builtins, name))
         return f"Your answer raised {next(built_in, 'an error')}."
+
+
+def is_foreseen(suite: Suite, outcomes: Sequence[Outcome]) -> bool:
+    """Whether they are a blank answer's or a pitfall's to the last bit, and so tell nothing new."""
+    return _exactly(outcomes) in _foreseen(suite)
+
+
+@cache
+def _foreseen(suite: Suite) -> set[bytes]:
+    blank = [Outcome(failure=UNANSWERED)] * len(suite.cases)
+    return {_exactly(blank), *(_exactly(outcomes) for _, outcomes, _ in suite.pitfall_runs)}
+
+
+def _exactly(outcomes: Sequence[Outcome]) -> bytes:
+    parts = [[to_plain(o.value), repr(o.failure), o.changed_input, o.printed] for o in outcomes]
+    return codec.encode(parts)
 
 
 def _own_line(place: str, code: Sequence[Snippet]) -> str:

@@ -49,7 +49,7 @@ class Suite:
     def _pitfall(self, outcomes: Sequence[Outcome], failed: list[int]) -> tuple[int, str] | None:
         """Of the pitfalls whose every wrong result the answer shares, the one with most."""
         matches = []
-        for mistake, theirs, wrong in self._pitfall_runs:
+        for mistake, theirs, wrong in self.pitfall_runs:
             # Many mistakes raise the same error, so an error alone must match case for case.
             vague = all(theirs[index].failure for index in wrong) and wrong != failed
             alike = set(wrong) <= set(failed) and all(
@@ -64,7 +64,8 @@ class Suite:
         return [len(repr(case)) for case in self.cases]
 
     @cached_property
-    def _pitfall_runs(self) -> list[tuple[str, list[Outcome], list[int]]]:
+    def pitfall_runs(self) -> list[tuple[str, list[Outcome], list[int]]]:
+        """Each pitfall's sentence, its outcomes, and the cases that it fails."""
         runs = []
         for pitfall in self.contract.pitfalls:
             if pitfall.solution is None:

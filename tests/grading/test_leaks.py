@@ -33,6 +33,7 @@ RENAMES = f"g['f'].__code__ = g['f'].__code__.replace(co_name={SEEN})"
 TELLS = {
     "prints": [f"print({SEEN})", "return None"],
     "returns": [f"return {SEEN}"],
+    "adds a key": [f"return {{{SEEN}: 1}}"],
     "reads a file": ["return open('seen.txt').read()"],
     "raises": [f"raise ValueError({SEEN})"],
     "names an error": [f"raise type({SEEN}, (Exception,), {{}})"],
@@ -69,7 +70,7 @@ def test_no_answer_can_carry_a_hidden_input_into_feedback(term):
     term.grade()
     pages = term.pages()
     assert [student for student, page in pages.items() if SECRET in page] == []
-    assert len(pages) == 50 and "you printed nothing" in pages["prints prune 4"]
+    assert len(pages) == 56 and "you printed nothing" in pages["prints prune 4"]
     assert "in prune: raise ValueError(getattr" in pages["raises prune 4"]
 
 
