@@ -77,9 +77,10 @@ class Recorder:
             result.save(job.autograded)
 
     def _write(self, job: Job, result: Result) -> None:
+        is_new = job.student not in self.submissions
         notebook_id, before = self._notebook_of(job), self._histories.get(job.student)
-        grades = self._rows(Grade, notebook_id, self._graded)
-        comments = self._rows(Comment, notebook_id, self._commented)
+        grades = {} if is_new else self._rows(Grade, notebook_id, self._graded)
+        comments = {} if is_new else self._rows(Comment, notebook_id, self._commented)
         given = {
             cell: _hand_mark(grades.get(cell), comments.get(cell)) for cell in grades | comments
         }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -117,7 +117,7 @@ def _marks(
         elif (report := reports.get(home)) is not None:
             points = None if report.state == "fault" else report.points
             told: dict[str, Any] = {"feedback": str(report), "mistakes": list(report.mistakes)}
-            mark = replace(mark, state=report.state, points=points, report=asdict(report), **told)
+            mark = replace(mark, state=report.state, points=points, report=vars(report), **told)
         elif cell.is_answer and not (work.may_be_answered(home) or submission.documents):
             mark = replace(mark, state="blank", points=0.0)
         marks.append(mark)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from lmcourse.exercises.plain import Opaque
 
 _AS_THEY_ARE = frozenset({str, float, bool, type(None)})
+_MAX_REMEMBERED = 100_000  # bytes
 
 
 def encode(value: Any) -> bytes:
@@ -22,6 +24,14 @@ def decode(message: bytes) -> Any:
         return json.loads(message, object_hook=_untagged)
     except Exception as error:
         raise ValueError("the message is garbled") from error
+
+
+def decode_shared(message: bytes) -> Any:
+    """For a value that nobody changes. Right answers send the same bytes, which are read once."""
+    return _remembered(message) if len(message) <= _MAX_REMEMBERED else decode(message)
+
+
+_remembered = lru_cache(maxsize=200)(decode)
 
 
 def _tagged(value: Any) -> Any:

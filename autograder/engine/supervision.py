@@ -5,6 +5,7 @@ import pickle
 import signal
 import threading
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -76,14 +77,14 @@ class Child:
         self._is_working = True
         with suppress(OSError):  # a child that has died is noticed when reading
             send(self._started.requests, message)
-        return self.next_message()
+        return self.next_message(codec.decode_shared if method == "probe" else codec.decode)
 
-    def next_message(self) -> Any:
+    def next_message(self, decode: Callable[[bytes], Any] = codec.decode) -> Any:
         self._is_working = True
         try:
             message = receive(self._started.replies, self._limits.bytes_of("result"))
             self._is_working = False
-            return codec.decode(message)
+            return decode(message)
         except MessageTooLargeError:
             raise ChildLostError(f"was stopped at {self._limits.size_limit('result')}") from None
         except ValueError:

@@ -21,6 +21,7 @@ class Suite:
         self.contract, self.examples = contract, examples
         self.cases = [example.case for example in examples] + list(cases)
         self.expected = [_literal(example.gives) for example in examples] + self._truth(cases)
+        self._last_to_pass: dict[int, Outcome] = {}
 
     def difference(self, expected: Outcome, observed: Outcome) -> str | None:
         """None if the two behave alike, and otherwise what there is to say about it."""
@@ -35,8 +36,14 @@ class Suite:
 
     def failed(self, outcomes: Sequence[Outcome]) -> list[int]:
         """The indices of the cases that went wrong, smallest call first."""
-        pairs = enumerate(zip(self.expected, outcomes, strict=True))
-        wrong = [index for index, pair in pairs if self.difference(*pair) is not None]
+        wrong = []
+        for index, (expected, observed) in enumerate(zip(self.expected, outcomes, strict=True)):
+            if self._is_known_to_pass(index, observed):
+                continue
+            if self.difference(expected, observed) is None:
+                self._last_to_pass[index] = observed
+            else:
+                wrong.append(index)
         return sorted(wrong, key=self._sizes.__getitem__)
 
     def diagnose(self, outcomes: Sequence[Outcome], failed: list[int]) -> tuple[int, str]:
@@ -45,6 +52,13 @@ class Suite:
         if first and first.kind == "stopped":  # the cases after the one that hung were never run
             return min(index for index in failed if outcomes[index].failure == first), ""
         return self._pitfall(outcomes, failed) or (failed[0], "")
+
+    def _is_known_to_pass(self, index: int, observed: Outcome) -> bool:
+        """In a class, most answers to a case are the very object that has just passed."""
+        known = self._last_to_pass.get(index)
+        if known is None or known.value is not observed.value:
+            return False
+        return (known.failure, known.changed_input) == (observed.failure, observed.changed_input)
 
     def _pitfall(self, outcomes: Sequence[Outcome], failed: list[int]) -> tuple[int, str] | None:
         """Of the pitfalls whose every wrong result the answer shares, the one with most."""
