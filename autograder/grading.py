@@ -112,9 +112,11 @@ def _marks(
     for home in assignment.graded:
         cell, answer = assignment.cells[home], assignment.cells[assignment.answer_of[home]]
         mark = Mark(cell.grade_id, "manual", None, cell.points or 0)
-        if answer.grade_id in work.not_asked and cell.grade_id not in assignment.optional:
+        report = reports.get(home)
+        is_unasked = answer.grade_id in work.not_asked and not (report and report.passed)
+        if is_unasked and cell.grade_id not in assignment.optional:
             pass  # what a question that was never put is worth, only a person can say
-        elif (report := reports.get(home)) is not None:
+        elif report is not None:
             points = None if report.state == "fault" else report.points
             told: dict[str, Any] = {"feedback": str(report), "mistakes": list(report.mistakes)}
             mark = replace(mark, state=report.state, points=points, report=vars(report), **told)

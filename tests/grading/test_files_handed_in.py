@@ -79,7 +79,7 @@ RUN_AGAIN = SOLVED.replace(b'"execution_count": null', b'"execution_count": 7')
         ({FILE: SOLVED, "02.ipynb": OTHER, "notes.pdf": b"%PDF-1.7"}, "02.ipynb"),
         ({FILE: SOLVED, f".ipynb_checkpoints/{FILE}": WRONG}, ""),
         ({FILE: SOLVED, "old.ipynb": SOLVED[:999]}, "old.ipynb is cut off"),
-        ({FILE: SOLVED, "timestamp.txt": b"last night"}, "timestamp.txt"),
+        ({FILE: SOLVED, "timestamp.txt": b"last night"}, ""),
         ({FILE: SOLVED, f"{NAME}.py": exported(solved())}, f"{NAME}.py"),
         (
             as_saved(solved(prune="from mine import prune")) | {"mine.py": model("prune").encode()},

@@ -55,7 +55,7 @@ def test_right_answers_pass_plain_asserts_and_numbers(grade, with_own_tests):
     notebook["cells"].append(code_cell("ROWS = 3 * 4"))
     graded = grade(notebook, with_own_tests)
     assert (graded.lost, graded.mark("rows-test").points) == ({}, 2)
-    assert grade(solved(), with_own_tests).mark("rows-test").points == 0
+    assert grade(solved(), with_own_tests).mark("rows-test").points is None  # it was never asked
 
 
 @pytest.mark.parametrize(

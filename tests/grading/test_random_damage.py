@@ -84,7 +84,7 @@ def take_in_and_show(content, brief):
         except IntakeError as error:
             assert str(error)
             return error.status
-    cells = marker_cells(brief.assignment, work, {}, Sanitiser(brief.limits))
+    cells = marker_cells(brief.assignment, work, {}, Sanitiser(brief.limits, {}))
     notebook = marker_notebook(brief.assignment, cells, Result("", "", Status.GRADED))
     nbformat.validate(nbformat.from_dict(notebook))
     return Status.GRADED

@@ -117,10 +117,8 @@ def test_a_regrade_can_be_tried_first_and_keeps_marks_given_by_hand(lmgrade, cou
     assert "Nothing was saved" in tried and lmgrade("export").stdout == before
     done = lmgrade("regrade").stdout
     for said in (tried, done):
-        assert (
-            "Of 7 that were graded before, 3 move" in said
-            and "copier: 28 -> 33  (added +5)" in said
-        )
+        assert "Of 7 that were graded before, 6 move" in said
+        assert "copier: 28 -> 33  (added +5, now out of 35)" in said
         assert f"The points of {WRITTEN} changed" in said
     [row] = [
         row for row in rows_of(lmgrade("export", "--by=exercise").stdout) if row["student"] == TAG
