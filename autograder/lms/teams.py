@@ -1,6 +1,7 @@
 """Work that several students hand in together."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
@@ -12,10 +13,11 @@ _WORD_FOR_TEAM = re.compile(r"^(team|group)")
 
 class Teams:
     def __init__(self, team_of: Mapping[str, str]) -> None:
-        self.team_of = {student: team for student, team in team_of.items() if team}
         self.members: dict[str, list[str]] = defaultdict(list)
-        for student, team in self.team_of.items():
-            self.members[team].append(student)
+        first_spelling: dict[str, str] = {}
+        for student, team in team_of.items():
+            if words := re.findall(r"\w+", unicodedata.normalize("NFKC", team).casefold()):
+                self.members[first_spelling.setdefault(" ".join(words), team)].append(student)
 
     def named(self, name: str) -> str | None:
         """Canvas writes Red Team as redteam, and a folder for group 7 may be called Group 7."""

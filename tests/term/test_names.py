@@ -26,7 +26,7 @@ TEAMS = {
     f"Blue 2_14_assignsubmission_file/{FILE}": BLUE,
 }
 ROSTER = (
-    "name,user id,username,team\nAnn Lee,1,a,Red\nBo Yu,2,b,Red\nCy Oh,3,c,Blue\nDi Ma,4,d,Blue\n"
+    "name,user id,username,team\nAnn Lee,1,a,Red\nBo Yu,2,b,red\nCy Oh,3,c,Blue\nDi Ma,4,d,Blue\n"
 )
 ZERO = ["--missing-as-zero"]
 
