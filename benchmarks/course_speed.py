@@ -14,7 +14,7 @@ import psutil
 from nbclient import NotebookClient
 
 import lmcourse as lm
-from autograder.masters import master_paths, read_master, source_version
+from autograder.authoring.masters import master_paths, read_master, source_version
 
 REPEATS = 9
 

@@ -18,7 +18,7 @@ import typer
 
 from autograder.simulation.answers import NAME
 from autograder.simulation.demo import hand_in, simulated_class
-from lmcourse.student.commands import put_scripts_on_path
+from lmcourse.support.commands import put_scripts_on_path
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Reference implementations for a hands-on course on language modelling."""
 
-from lmcourse.arpa import write_arpa
 from lmcourse.categorical import Categorical
 from lmcourse.characters import bits_per_character
 from lmcourse.corpora.own_text import read_corpus
@@ -9,6 +8,7 @@ from lmcourse.evaluation import perplexity
 from lmcourse.mixture import Mixture
 from lmcourse.model import LanguageModel, UnseenHistoryError
 from lmcourse.ngram import NGramLM
+from lmcourse.ngrams.arpa import write_arpa
 from lmcourse.smoothing import MLE, AbsoluteDiscounting, AddAlpha, Backoff, Interpolation, KneserNey
 from lmcourse.tokens import BOS, EOS, UNK, tokenise
 from lmcourse.vocabulary import Vocabulary

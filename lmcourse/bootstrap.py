@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lmcourse.evaluation import pooled_perplexity
 from lmcourse.model import Floats
-from lmcourse.settings import checked_count, checked_number
+from lmcourse.support.settings import checked_count, checked_number
 
 LogProbs = Sequence[Sequence[float]]  # by sentence, the natural log probability of each token
 

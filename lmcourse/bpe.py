@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from lmcourse.settings import checked_count
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_words
 
 Pair = tuple[str, str]

@@ -7,8 +7,8 @@ import numpy as np
 
 from lmcourse.evaluation import checked_model
 from lmcourse.model import Floats, LanguageModel, logs_of
-from lmcourse.settings import checked_count, checked_number
 from lmcourse.softmax import softmax
+from lmcourse.support.settings import checked_count, checked_number
 from lmcourse.tokens import Sentence
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from lmcourse.adam import AdamW
 from lmcourse.model import Floats, LanguageModel
-from lmcourse.settings import checked_count
 from lmcourse.softmax import Array, logit_gradient, softmax
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.training import Run, Watcher, dev_loss_of, run_epochs, shuffled_batches
 from lmcourse.vocabulary import MARKER_ID, Ids, Vocabulary, checked_vocabulary

@@ -13,8 +13,8 @@ import numpy as np
 from lmcourse.chain_rule import steps
 from lmcourse.features import Features, history_features
 from lmcourse.model import Floats, LanguageModel
-from lmcourse.settings import checked_number
 from lmcourse.softmax import Array, log_softmax, softmax
+from lmcourse.support.settings import checked_number
 from lmcourse.tokens import UNK, Sentence, as_sentences
 from lmcourse.training import Run, Watcher, dev_loss_of, run_epochs, shuffled_batches
 from lmcourse.vocabulary import Vocabulary, checked_vocabulary

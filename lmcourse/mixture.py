@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lmcourse.evaluation import checked_model
 from lmcourse.model import Floats, LanguageModel
-from lmcourse.settings import checked_number
+from lmcourse.support.settings import checked_number
 from lmcourse.tokens import Sentence, as_sentences
 
 

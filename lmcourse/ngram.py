@@ -5,13 +5,13 @@ from copy import copy
 
 import numpy as np
 
-from lmcourse.backoff_table import BackoffTable
-from lmcourse.counts import CountTable, Lookup
 from lmcourse.markov import checked_order, truncate
 from lmcourse.model import Floats, LanguageModel, UnseenHistoryError
+from lmcourse.ngrams.backoff_table import BackoffTable
+from lmcourse.ngrams.counts import CountTable, Lookup
 from lmcourse.pruning import pruned_table
-from lmcourse.settings import checked_count
 from lmcourse.smoothing import MLE, Smoothing
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences, as_words
 from lmcourse.vocabulary import Vocabulary, checked_vocabulary
 

@@ -4,8 +4,8 @@ from copy import copy
 
 import numpy as np
 
-from lmcourse.counts import CountTable
-from lmcourse.level import Level
+from lmcourse.ngrams.counts import CountTable
+from lmcourse.ngrams.level import Level
 from lmcourse.vocabulary import Ids
 
 

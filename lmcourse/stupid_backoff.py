@@ -11,11 +11,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lmcourse.counts import Lookup
-from lmcourse.level import at
 from lmcourse.model import Floats, logs_of
 from lmcourse.ngram import NGramLM
-from lmcourse.settings import checked_number
+from lmcourse.ngrams.counts import Lookup
+from lmcourse.ngrams.level import at
+from lmcourse.support.settings import checked_number
 from lmcourse.tokens import BOS, Sentence, as_sentences, as_words
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from lmcourse.categorical import Outcome, normalised
-from lmcourse.settings import checked_count
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences
 
 

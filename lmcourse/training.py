@@ -12,7 +12,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from lmcourse.model import LanguageModel
-from lmcourse.settings import checked_number
+from lmcourse.support.settings import checked_number
 from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.vocabulary import Ids
 

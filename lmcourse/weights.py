@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmcourse.atomic_files import replacing
-from lmcourse.locations import DATA
+from lmcourse.support.atomic_files import replacing
+from lmcourse.support.locations import DATA
 from lmcourse.tokens import UNK
 from lmcourse.vocabulary import Vocabulary, checked_vocabulary
 

@@ -7,7 +7,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import lmcourse as lm
-from lmcourse.student.commands import skip_slow_import
+from lmcourse.support.commands import skip_slow_import
 from tests.support.commands import run
 
 skip_slow_import()

@@ -10,7 +10,7 @@ from nbgrader.converters import NbGraderException
 from nbgrader.exchange import ExchangeError
 
 if TYPE_CHECKING:
-    from autograder.folders import Course
+    from autograder.course.folders import Course
 
 
 class Refusal(NbGraderException, ExchangeError):  # type: ignore[misc]
@@ -18,7 +18,7 @@ class Refusal(NbGraderException, ExchangeError):  # type: ignore[misc]
 
 
 def course_of(caller: Any) -> "Course":
-    from autograder.folders import Course
+    from autograder.course.folders import Course
 
     return Course(caller.config)
 
@@ -40,8 +40,8 @@ def students_of(caller: Any, course: "Course", name: str) -> list[str]:
 
 def lmgrade(caller: Any, *arguments: str) -> None:
     """In a process of its own: the formgrader's server has threads, and must not be forked."""
-    from autograder.course import course_root, load_config
-    from autograder.folders import Course
+    from autograder.course.folders import Course
+    from autograder.course.settings import course_root, load_config
 
     ours = course_of(caller)
     theirs = Course(load_config(course_root(ours.root)))
@@ -70,7 +70,7 @@ def refusal(caller: Any, cause: str) -> Refusal:
 
 
 def release(caller: Any, course: "Course", name: str) -> None:
-    from autograder.release_folder import write_release
+    from autograder.authoring.release_folder import write_release
 
     try:
         with course.locked():

@@ -12,10 +12,10 @@ from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.utils import temp_attrs
 
 from autograder.bridge.commands import assignments_of, course_of, lmgrade, release, students_of
-from autograder.bridge.installing import is_our_course, takes_over_autograde
+from autograder.course.nbgrader_settings import is_our_course, takes_over_autograde
 
 if TYPE_CHECKING:
-    from autograder.folders import Course
+    from autograder.course.folders import Course
 
 Step = Callable[[Any, "Course", str], None]
 

@@ -8,7 +8,6 @@ from typing import Any
 from nbgrader.exchange import default
 from nbgrader.utils import temp_attrs
 
-from autograder.attempts import attempts_of
 from autograder.bridge.commands import (
     assignments_of,
     course_of,
@@ -17,8 +16,9 @@ from autograder.bridge.commands import (
     release,
     students_of,
 )
-from autograder.intake.files import TIMESTAMP_FILE
-from lmcourse.atomic_files import replace_file
+from autograder.course.folder_contents import TIMESTAMP_FILE
+from autograder.students.attempts import attempts_of
+from lmcourse.support.atomic_files import replace_file
 
 _SECRET_FILE = "submission_secret.txt"  # by which a student finds their feedback in the exchange
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from nbgrader.plugins import ExportPlugin
 
+from autograder.books.standings import Standings, load_standings
 from autograder.bridge.commands import course_of
-from autograder.spreadsheet_text import csv_text
-from autograder.standings import Standings, load_standings
+from autograder.course.spreadsheet_text import csv_text
 from autograder.upgrading import news_of
-from lmcourse.atomic_files import replace_file
+from lmcourse.support.atomic_files import replace_file
 
 _COLUMNS = [
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from autograder.cli import grading, preparing, results, students, timing
-from lmcourse.student.commands import command_group
+from lmcourse.support.commands import command_group
 
 app = command_group("Hand out, grade and export the course. Most commands run in a course folder.")
 

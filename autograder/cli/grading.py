@@ -15,7 +15,7 @@ from autograder.cli.shared import (
     student_ids,
     use_one_thread,
 )
-from lmcourse.student.commands import Browser, Port, plain_errors
+from lmcourse.support.commands import Browser, Port, plain_errors
 
 Engine = Annotated[
     Literal["fork", "spawn"] | None,
@@ -55,7 +55,7 @@ def open_(folder: Folder = Path(), port: Port = None, browser: Browser = True) -
 
 def _grade(name: str | None, students: list[str] | None, **options: Any) -> None:
     use_one_thread()
-    from autograder.batch import Options, grade_course
+    from autograder.grading.batch import Options, grade_course
 
     with plain_errors():
         course = course_at()

@@ -14,7 +14,7 @@ from autograder.cli.shared import (
     say_all,
     use_one_thread,
 )
-from lmcourse.student.commands import plain_errors
+from lmcourse.support.commands import plain_errors
 
 
 def build(
@@ -23,7 +23,7 @@ def build(
     ] = False,
 ) -> None:
     """Make the student notebooks from the masters."""
-    from autograder import masters
+    from autograder.authoring import masters
 
     with plain_errors():
         stale = masters.build(write=not check)
@@ -40,7 +40,7 @@ def init(
     ] = False,
 ) -> None:
     """Make an nbgrader course in a folder. Files that are already there are left alone."""
-    from autograder.creation import begin_course, take_notebooks
+    from autograder.authoring.creation import begin_course, take_notebooks
 
     root = folder.expanduser().resolve()
     with plain_errors():
@@ -87,7 +87,7 @@ def gradescope(name: OneName, output: Output = None) -> None:
 def demo(folder: Folder, jobs: Jobs = None) -> None:
     """Make a course with a simulated class, grade it, and say what to open."""
     use_one_thread()
-    from autograder.batch import Options, grade_course
+    from autograder.grading.batch import Options, grade_course
     from autograder.simulation.demo import finish_demo, make_demo
 
     root = folder.expanduser().resolve()

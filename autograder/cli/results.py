@@ -16,11 +16,11 @@ from autograder.cli.shared import (
     say_all,
     student_ids,
 )
-from lmcourse.atomic_files import replace_file
-from lmcourse.student.commands import plain_errors
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.commands import plain_errors
 
 if TYPE_CHECKING:
-    from autograder.standings import Standings
+    from autograder.books.standings import Standings
 
 _SHEET = "Into your LMS's sheet"
 
@@ -31,7 +31,7 @@ def feedback(
     student: Students = None,
 ) -> None:
     """Write a page of feedback for each student."""
-    from autograder.pages.feedback import write_feedback, zip_feedback
+    from autograder.reports.feedback import write_feedback, zip_feedback
 
     with plain_errors():
         for standings in _graded(name):
@@ -46,7 +46,7 @@ def feedback(
 
 def report(name: Name = None) -> None:
     """Write one page on the class: scores, what to reteach, and who needs a person."""
-    from autograder.pages.class_report import write_report
+    from autograder.reports.class_report import write_report
 
     with plain_errors():
         for standings in _graded(name):
@@ -81,10 +81,10 @@ def export(
     encoding: Encoding = None,
 ) -> None:
     """Write the grades to standard output as CSV, with late penalties applied."""
-    from autograder.export import export_csv
-    from autograder.lms.listing import read_listing
-    from autograder.lms.template import fill_template
-    from autograder.standings import load_standings
+    from autograder.books.standings import load_standings
+    from autograder.reports.export import export_csv
+    from autograder.reports.grade_sheet import fill_template
+    from autograder.students.listing import read_listing
 
     with plain_errors():
         course = course_at()
@@ -121,7 +121,7 @@ def _was_graded(standings: "Standings") -> bool:
 
 
 def _graded(name: str | None) -> "list[Standings]":
-    from autograder.standings import load_standings
+    from autograder.books.standings import load_standings
 
     course = course_at()
     found = load_standings(course, [course.name_like(name)] if name else [])

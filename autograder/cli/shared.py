@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lmcourse.student.commands import printable
+from lmcourse.support.commands import printable
 
 if TYPE_CHECKING:
-    from autograder.folders import Course
+    from autograder.course.folders import Course
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 OneName = Annotated[str, typer.Argument(help="An assignment, or the start of its name.")]
@@ -35,8 +35,8 @@ Output = Annotated[
 
 def course_at(start: Path = Path(), asking: bool = True) -> "Course":
     """Upgraded, if it was made by an earlier version."""
-    from autograder.course import course_root, load_config
-    from autograder.folders import Course
+    from autograder.course.folders import Course
+    from autograder.course.settings import course_root, load_config
     from autograder.upgrading import news_of
 
     root = course_root(start)
@@ -45,7 +45,7 @@ def course_at(start: Path = Path(), asking: bool = True) -> "Course":
 
 
 def student_ids(course: "Course", typed: list[str] | None) -> list[str]:
-    from autograder.roster import load_people
+    from autograder.students.roster import load_people
 
     return [person.id for person in map(load_people(course).find, typed)] if typed else []
 

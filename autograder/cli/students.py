@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from autograder.cli.shared import Encoding, OneName, course_at, say, say_all
-from lmcourse.student.commands import plain_errors
+from lmcourse.support.commands import plain_errors
 
 
 def roster(
@@ -16,8 +16,8 @@ def roster(
     encoding: Encoding = None,
 ) -> None:
     """Add the students of a roster. With no file, list those who are known."""
-    from autograder.lms.listing import read_listing
-    from autograder.roster import enrol, load_people, save_people, take_teams
+    from autograder.students.listing import read_listing
+    from autograder.students.roster import enrol, load_people, save_people, take_teams
 
     with plain_errors(), (course := course_at()).locked():
         people = load_people(course)
@@ -59,7 +59,7 @@ def import_(
 ) -> None:
     """File a download from an LMS, or plain folders, under submitted/."""
     from autograder.lms.importing import Directions, import_download
-    from autograder.lms.listing import read_listing
+    from autograder.students.listing import read_listing
 
     with plain_errors():
         matches = dict(pair.rpartition("=")[::2] for pair in match or [])
@@ -80,7 +80,7 @@ def attempts(
 ) -> None:
     """List a student's attempts, or choose the one that counts."""
     from autograder.lms.choosing_attempts import list_attempts, use_attempt
-    from autograder.roster import load_people
+    from autograder.students.roster import load_people
 
     with plain_errors():
         course = course_at()

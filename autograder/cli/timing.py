@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from autograder.cli.shared import Encoding, OneName, course_at, say, say_all
-from lmcourse.student.commands import plain_errors
+from lmcourse.support.commands import plain_errors
 
 
 def due(
@@ -22,8 +22,8 @@ def due(
     grace: Annotated[int | None, typer.Option(min=0, help="Late minutes that are free.")] = None,
 ) -> None:
     """Set or show a deadline, its late policy and its extensions."""
-    from autograder.deadlines import change_deadline
-    from autograder.roster import load_people
+    from autograder.students.deadlines import change_deadline
+    from autograder.students.roster import load_people
 
     with plain_errors():
         if student and (not when or (per_day, grace) != (None, None)):
@@ -58,7 +58,7 @@ def times(
 ) -> None:
     """Take the times at which the class handed in. With no file, write a sheet to fill in."""
     from autograder.lms.hand_in_times import take_times, times_to_fill_in
-    from autograder.lms.listing import read_listing
+    from autograder.students.listing import read_listing
 
     with plain_errors():
         course = course_at()
@@ -76,7 +76,7 @@ def timezone(
     ] = None,
 ) -> None:
     """Show or change the zone of deadlines and of your LMS's times."""
-    from autograder.zones import change_zone
+    from autograder.students.zones import change_zone
 
     with plain_errors():
         course = course_at(asking=zone is None)

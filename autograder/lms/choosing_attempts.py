@@ -1,10 +1,10 @@
 """`lmgrade attempts`: list a student's attempts, and make any of them count."""
 
-from autograder.attempts import Attempt, attempts_of, make_count
-from autograder.folders import Course
-from autograder.intake.files import work_files
+from autograder.course.folder_contents import work_files
+from autograder.course.folders import Course
 from autograder.lms.filing import problem_of
-from autograder.roster import load_people
+from autograder.students.attempts import Attempt, attempts_of, make_count
+from autograder.students.roster import load_people
 
 
 def list_attempts(course: Course, name: str, student: str) -> list[str]:

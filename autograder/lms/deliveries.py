@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from autograder.attempts import Receipt, digest_of
-from autograder.intake.files import TIMESTAMP_FILE
+from autograder.course.folder_contents import TIMESTAMP_FILE
+from autograder.course.times import now
 from autograder.lms.downloads import Entry
 from autograder.lms.uploads import Upload
-from autograder.times import now
+from autograder.students.attempts import Receipt, digest_of
 
 _MAX_NAME = 60  # characters, so that even four bytes for each fit any file system
 _MAX_STAMP = 1000

@@ -14,8 +14,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from autograder.intake.files import is_clutter, readable_name
-from autograder.limits import Limits
+from autograder.course.folder_contents import is_clutter, readable_name
+from autograder.course.limits import Limits
 
 MAX_ENTRIES = 50_000
 _IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800

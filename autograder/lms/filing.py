@@ -7,7 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from autograder.attempts import (
+from autograder.course.folder_contents import work_files
+from autograder.course.folders import Course
+from autograder.grading.intake.files import IntakeError
+from autograder.grading.submission import taken_in
+from autograder.lms.deliveries import Delivery, may_be_notebook
+from autograder.students.attempts import (
     Attempt,
     attempts_of,
     counting,
@@ -16,10 +21,6 @@ from autograder.attempts import (
     make_count,
     shelve,
 )
-from autograder.folders import Course
-from autograder.grading import taken_in
-from autograder.intake.files import IntakeError, work_files
-from autograder.lms.deliveries import Delivery, may_be_notebook
 
 _SCRATCH = ".importing"
 

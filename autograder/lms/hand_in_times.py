@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from autograder.attempts import attempts_of, counting
-from autograder.folders import Course
-from autograder.gradebook import open_gradebook, record_times
-from autograder.lms.listing import Listing
-from autograder.people import People
-from autograder.roster import load_people
-from autograder.spreadsheet_text import csv_text, some_of
-from autograder.times import Calendar
-from autograder.zones import note_zone
+from autograder.course.folders import Course
+from autograder.course.gradebook import open_gradebook, record_times
+from autograder.course.spreadsheet_text import csv_text, some_of
+from autograder.course.times import Calendar
+from autograder.students.attempts import attempts_of, counting
+from autograder.students.listing import Listing
+from autograder.students.people import People
+from autograder.students.roster import load_people
+from autograder.students.zones import note_zone
 
 
 def times_in(listing: Listing, people: People, calendar: Calendar) -> dict[str, str]:

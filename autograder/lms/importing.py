@@ -7,20 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from autograder.attempts import attempts_of
-from autograder.folders import Course
+from autograder.course.folders import Course
 from autograder.lms.deliveries import Delivery, deliveries_of
 from autograder.lms.downloads import Entry, open_download
 from autograder.lms.filing import file_deliveries
 from autograder.lms.hand_in_times import times_in
-from autograder.lms.ledger import Ledger, Unplaced
-from autograder.lms.listing import Listing
 from autograder.lms.placing import Placement
 from autograder.lms.teams import Teams
 from autograder.lms.uploads import Recognised, System, recognise, with_usernames
-from autograder.people import Identity, People
-from autograder.roster import enrol, load_people, save_people
-from autograder.zones import note_zone
+from autograder.students.attempts import attempts_of
+from autograder.students.ledger import Ledger, Unplaced
+from autograder.students.listing import Listing
+from autograder.students.people import Identity, People
+from autograder.students.roster import enrol, load_people, save_people
+from autograder.students.zones import note_zone
 
 _TOGETHER_SECONDS = 600  # between a worksheet and a zip that were downloaded together
 _NO_TIMES = {

@@ -1,6 +1,5 @@
 """Whose each file of a download is. What cannot be placed is noted, with whose it may be."""
 
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -8,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.lms.downloads import Entry
-from autograder.lms.ledger import Unplaced
 from autograder.lms.teams import Teams
 from autograder.lms.uploads import Recognised, Upload
-from autograder.people import Identity, Match, People, Person, could_be, looks_like
-
-_WORK = (".ipynb", ".zip", ".py", ".pdf", ".html")
+from autograder.students.ledger import Unplaced, possible_owners
+from autograder.students.people import Identity, Match, People, Person, could_be, looks_like
 
 
 @dataclass
@@ -116,14 +113,6 @@ class Placement:
             reason = f"{who} is not on the roster. For a team, the roster needs a column `group`."
             maybe = [person.id for person in self.people.by_id.values() if could_be(person, who)]
             self.leave(entries, reason, _label(who), maybe=maybe)
-
-
-def possible_owners(people: People, file: str) -> list[str]:
-    """Those whose id is in a file's name, or else anybody, if it looks like work."""
-    words = (word for word in re.split(r"[\W_]+", file) if len(word) > 2)
-    matches = (people.match(Identity(word)) for word in words)
-    named = [person.id for match in matches for person in match.candidates]
-    return named or (list(people.by_id) if file.lower().endswith(_WORK) else [])
 
 
 def _label(who: Identity) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from autograder.people import Identity, squeeze
+from autograder.students.people import Identity, squeeze
 
 _LARGEST_TEAM = 6  # a larger group is likelier a tutorial's
 _WORD_FOR_TEAM = re.compile(r"^(team|group)")

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from autograder.lms.downloads import Entry
-from autograder.people import Identity
+from autograder.students.people import Identity
 
 System = Literal["canvas", "moodle", "blackboard", "brightspace", "folders"]
 

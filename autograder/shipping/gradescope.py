@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from autograder.course import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
-from autograder.engine.launchers import DEFAULT_ENGINE
-from autograder.folders import Course
+from autograder.course.folders import Course
+from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.course.settings import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
 from autograder.shipping.project import project_files, write_zip
 
 # Gradescope gives 768 MB, and 10 minutes on half a processor. Past either, all points are lost.

@@ -7,17 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.engine.launchers import DEFAULT_ENGINE, ONE_THREAD
-from lmcourse.atomic_files import replace_file
-from lmcourse.student.commands import skip_slow_import
+from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.grading.engine.launchers import ONE_THREAD
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.commands import skip_slow_import
 
 
 def main(course_folder: Path, root: Path | None = None) -> None:
     """With no folder of Gradescope's, only try the tests on the model solutions."""
-    from autograder.course import load_config
-    from autograder.folders import Course
-    from autograder.grading import Job, grade_submission
-    from autograder.judge import Judge
+    from autograder.course.folders import Course
+    from autograder.course.settings import load_config
+    from autograder.grading.judge import Judge
+    from autograder.grading.submission import Job, grade_submission
 
     course = Course(load_config(course_folder))
     brief = course.brief(course.names[0], DEFAULT_ENGINE)
@@ -35,8 +36,8 @@ def main(course_folder: Path, root: Path | None = None) -> None:
 
 
 def _results(result: Any, assignment: Any) -> dict[str, Any]:
-    from autograder.outline import outline
-    from autograder.result import Status
+    from autograder.books.result import Status
+    from autograder.course.outline import outline
 
     if result.status == Status.COURSE_FAULT:
         sys.exit(result.cause)  # with no results, Gradescope reports a failure to the instructor

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.folders import Course
-from autograder.releasing import released_version
+from autograder.course.folders import Course
+from autograder.course.releasing import released_version
 from autograder.shipping.project import BUNDLED, project_files, write_zip
-from lmcourse.student.notebook_file import read_notebook
+from lmcourse.support.notebook_file import read_notebook
 
 _README = Path(__file__).with_name("handout_readme.txt")
 

@@ -9,8 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 import lmcourse
-from lmcourse.atomic_files import replace_file
-from lmcourse.locations import DATA, ROOT
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.locations import DATA, ROOT
 
 Files = dict[str, bytes]
 

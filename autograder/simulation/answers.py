@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from lmcourse.student.notebook_file import as_cell, joined_text
+from lmcourse.support.notebook_file import as_cell, joined_text
 
 Notebook = dict[str, Any]
 

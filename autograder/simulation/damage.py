@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import deepcopy
 
 from autograder.simulation.answers import NAME, Notebook
-from lmcourse.student.notebook_file import as_cell
+from lmcourse.support.notebook_file import as_cell
 
 Files = dict[str, bytes]
 FILE = f"{NAME}.ipynb"

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from autograder.creation import begin_course, take_notebooks
-from autograder.deadlines import change_deadline
-from autograder.folders import Course
-from autograder.intake.files import TIMESTAMP_FILE
-from autograder.pages.class_report import write_report
-from autograder.pages.feedback import write_feedback
+from autograder.authoring.creation import begin_course, take_notebooks
+from autograder.books.standings import load_standings
+from autograder.course.folder_contents import TIMESTAMP_FILE
+from autograder.course.folders import Course
+from autograder.reports.class_report import write_report
+from autograder.reports.feedback import write_feedback
 from autograder.simulation.answers import (
     NAME,
     SHARED,
@@ -21,8 +21,8 @@ from autograder.simulation.answers import (
     simulated_answers,
 )
 from autograder.simulation.damage import DAMAGE, FILE, Files, as_saved
-from autograder.standings import load_standings
-from lmcourse.atomic_files import replace_file
+from autograder.students.deadlines import change_deadline
+from lmcourse.support.atomic_files import replace_file
 
 PREFIX = "simulated-"
 _ORDINARY_STUDENTS = 18

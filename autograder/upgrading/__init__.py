@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from autograder.course import COURSE_FILE, COURSE_FORMAT, load_config
-from autograder.folders import Course
-from lmcourse.student.records import load_with_format
+from autograder.course.folders import Course
+from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, load_config
+from lmcourse.support.records import load_with_format
 
 
 def news_of(root: Path, asking: bool = True) -> list[str]:
@@ -15,7 +15,7 @@ def news_of(root: Path, asking: bool = True) -> list[str]:
 
         said = upgrade(root)
     if asking and (course := Course(load_config(root))).is_zone_in_doubt:
-        from autograder.zones import zone_question
+        from autograder.students.zones import zone_question
 
         said.append(zone_question(course))
     return said

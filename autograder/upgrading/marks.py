@@ -8,19 +8,24 @@ from typing import Any
 
 from nbgrader.api import MissingEntry
 
-from autograder.engine.launchers import DEFAULT_ENGINE
-from autograder.folders import Course
-from autograder.gradebook import open_gradebook
-from autograder.intake.files import folder_digest
-from autograder.intake.fingerprints import digest_of, without_layout
-from autograder.judge import Brief
-from autograder.mark_history import EarlierMark, HandMark, History, read_histories, write_history
-from autograder.marker_copy import with_earlier_marks
-from autograder.marks import read_grades
-from autograder.result import Mark, Result, Status
+from autograder.books.mark_history import (
+    EarlierMark,
+    HandMark,
+    History,
+    read_histories,
+    write_history,
+)
+from autograder.books.marks import read_grades
+from autograder.books.result import Mark, Result, Status
+from autograder.course.folder_contents import folder_digest
+from autograder.course.folders import Course
+from autograder.course.gradebook import open_gradebook
+from autograder.course.grader_brief import DEFAULT_ENGINE, Brief
+from autograder.grading.intake.fingerprints import digest_of, without_layout
+from autograder.grading.marker_copy import with_earlier_marks
 from autograder.upgrading.old_scores import is_current, old_json
-from lmcourse.atomic_files import replace_file
-from lmcourse.student.notebook_file import cells_of, read_notebook
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.notebook_file import cells_of, read_notebook
 
 _SET_ASIDE = "A mark may have been given for an earlier answer, or out of other points."
 

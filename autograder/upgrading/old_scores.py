@@ -6,15 +6,15 @@ from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
-from autograder import holds
-from autograder.deadlines import load_deadline
-from autograder.folders import Course
-from autograder.intake.files import files_digest, list_files
-from autograder.lms.ledger import Ledger
-from autograder.marks import read_grades
-from autograder.result import RESULT_FILE
-from autograder.spreadsheet_text import number_text
-from autograder.standings import Standing, Standings
+from autograder.books import holds
+from autograder.books.marks import read_grades
+from autograder.books.result import RESULT_FILE
+from autograder.books.standings import Standing, Standings
+from autograder.course.folder_contents import files_digest, list_files
+from autograder.course.folders import Course
+from autograder.course.spreadsheet_text import number_text
+from autograder.students.deadlines import load_deadline
+from autograder.students.ledger import Ledger
 
 OldScores = dict[str, dict[str, Any]]  # by student: score and max_score
 

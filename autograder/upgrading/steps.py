@@ -5,7 +5,15 @@ from datetime import UTC, time, timedelta
 from pathlib import Path
 from typing import Any
 
-from autograder.attempts import (
+from autograder.books.standings import load_standings
+from autograder.course.folder_contents import TIMESTAMP_FILE, work_files
+from autograder.course.folders import Course
+from autograder.course.gradebook import open_gradebook
+from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE, load_config
+from autograder.course.times import Calendar, machine_zone, now
+from autograder.lms.deliveries import may_be_notebook
+from autograder.lms.filing import best_of, problem_of
+from autograder.students.attempts import (
     RECEIPT_FILE,
     Attempt,
     Receipt,
@@ -14,23 +22,14 @@ from autograder.attempts import (
     make_count,
     shelved_folders,
 )
-from autograder.course import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE, load_config
-from autograder.folders import Course
-from autograder.gradebook import open_gradebook
-from autograder.intake.files import TIMESTAMP_FILE, work_files
-from autograder.lms.deliveries import may_be_notebook
-from autograder.lms.filing import best_of, problem_of
-from autograder.lms.ledger import Ledger, Unplaced
-from autograder.lms.placing import possible_owners
-from autograder.roster import load_people
-from autograder.standings import load_standings
-from autograder.times import Calendar, machine_zone, now
+from autograder.students.ledger import Ledger, Unplaced, possible_owners
+from autograder.students.roster import load_people
+from autograder.students.zones import write_zone_setting
 from autograder.upgrading import is_outdated
 from autograder.upgrading.marks import tie_marks_to_answers
 from autograder.upgrading.old_scores import moves, old_json, old_scores
-from autograder.zones import write_zone_setting
-from lmcourse.atomic_files import replace_file
-from lmcourse.student.records import load_record, save_record
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.records import load_record, save_record
 
 _NOTES_FILE = ".upgrading.json"  # what must outlast a run that is killed
 _REPORT = Path("reports", "upgrade.txt")

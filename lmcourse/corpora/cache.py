@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lmcourse.atomic_files import replace_file
+from lmcourse.support.atomic_files import replace_file
 
 
 def cache_folder() -> Path:

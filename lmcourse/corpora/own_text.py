@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from lmcourse.corpora.sentences import count_stops, ends_a_sentence, split_sentences
-from lmcourse.text_files import MEGABYTE, WESTERN, decode_text, encoding_of, read_bytes
+from lmcourse.support.text_files import MEGABYTE, WESTERN, decode_text, encoding_of, read_bytes
 from lmcourse.tokens import normalise
 
 MAX_BYTES = 20 * MEGABYTE

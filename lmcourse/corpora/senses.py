@@ -5,7 +5,7 @@ import hashlib
 from dataclasses import dataclass
 
 from lmcourse.corpora.sotu import load_corpus
-from lmcourse.locations import DATA
+from lmcourse.support.locations import DATA
 from lmcourse.tokens import tokenise
 
 _YEARS = (1913, 2026)

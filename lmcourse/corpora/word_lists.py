@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Container
 from pathlib import Path
 
-from lmcourse.locations import DATA
+from lmcourse.support.locations import DATA
 
 _WORD = r"[a-z]+(?:'[a-z]+)?"
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from lmcourse.categorical import draw, normalised
 from lmcourse.chain_rule import steps
-from lmcourse.counts import CountTable
 from lmcourse.exercises.comparing import same_table
 from lmcourse.exercises.contract import Answer, Case, Contract, Example, Pitfall
 from lmcourse.exercises.guard import fixture
@@ -25,6 +24,7 @@ from lmcourse.markov import (
 )
 from lmcourse.model import LanguageModel
 from lmcourse.ngram import NGramLM
+from lmcourse.ngrams.counts import CountTable
 from lmcourse.tokens import BOS, EOS
 
 Sentences = list[list[str]]

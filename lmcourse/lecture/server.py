@@ -9,7 +9,7 @@ from typing import Any
 from lmcourse import widgets
 from lmcourse.corpora.senses import load_senses
 from lmcourse.lecture import material
-from lmcourse.locations import NOTEBOOKS
+from lmcourse.support.locations import NOTEBOOKS
 
 PAGES = NOTEBOOKS / "lecture"
 _SHARE = Path(__file__).with_name("share")

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from lmcourse.neural.batches import Batch
 from lmcourse.neural.bidirectional import align_directions, reverse_padded
 from lmcourse.neural.network import NeuralLM, seeded
-from lmcourse.settings import checked_count, checked_dropout
 from lmcourse.softmax import Array
+from lmcourse.support.settings import checked_count, checked_dropout
 from lmcourse.tokens import Sentence
 from lmcourse.vocabulary import Vocabulary
 

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from lmcourse.model import Floats, LanguageModel
 from lmcourse.neural.batches import Batch, group_by_length
 from lmcourse.neural.output import AdaptiveSoftmax
-from lmcourse.settings import checked_count
 from lmcourse.softmax import Array
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.vocabulary import Vocabulary, checked_vocabulary
 

@@ -5,7 +5,7 @@ from typing import Literal
 from torch import Tensor, nn
 
 from lmcourse.neural.network import NeuralLM, seeded
-from lmcourse.settings import checked_count, checked_dropout
+from lmcourse.support.settings import checked_count, checked_dropout
 from lmcourse.vocabulary import Vocabulary
 
 _CELLS = {"rnn": nn.RNN, "lstm": nn.LSTM}

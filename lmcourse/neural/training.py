@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from lmcourse.neural.batches import Batch, group_by_length
 from lmcourse.neural.network import Network, seeded
-from lmcourse.settings import checked_count
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.training import Run, Watcher, run_epochs
 

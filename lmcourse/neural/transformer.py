@@ -19,8 +19,8 @@ from lmcourse.neural.attention import (
 from lmcourse.neural.batches import Batch
 from lmcourse.neural.masking import corrupt
 from lmcourse.neural.network import NeuralLM, TiedNetwork, seeded
-from lmcourse.settings import checked_count, checked_dropout, checked_number
 from lmcourse.softmax import Array
+from lmcourse.support.settings import checked_count, checked_dropout, checked_number
 from lmcourse.tasks.reranking import word_at
 from lmcourse.tokens import Sentence
 from lmcourse.vocabulary import Vocabulary

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from lmcourse.embeddings import WordVectors
 from lmcourse.neural.batches import Batch
 from lmcourse.neural.network import Network, seeded
-from lmcourse.settings import checked_count
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.vocabulary import Vocabulary
 from lmcourse.word2vec import noise_distribution

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmcourse.counts import CountTable, Lookup
-from lmcourse.level import UNSEEN, Level, at
 from lmcourse.model import Floats
-from lmcourse.settings import checked_number
+from lmcourse.ngrams.counts import CountTable, Lookup
+from lmcourse.ngrams.level import UNSEEN, Level, at
 from lmcourse.smoothing.base import Estimator, Smoothing
+from lmcourse.support.settings import checked_number
 from lmcourse.vocabulary import Ids
 
 

@@ -10,10 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from lmcourse.counts import CountTable, Lookup
 from lmcourse.model import Floats
-from lmcourse.settings import checked_number
+from lmcourse.ngrams.counts import CountTable, Lookup
 from lmcourse.smoothing.base import Estimator, Smoothing
+from lmcourse.support.settings import checked_number
 from lmcourse.vocabulary import Ids
 
 _RULE = "alpha must be a finite number above 0, such as 0.1 (for no smoothing, use lm.MLE())"

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
-from lmcourse.counts import CountTable, Lookup
 from lmcourse.model import Floats
+from lmcourse.ngrams.counts import CountTable, Lookup
 
 Estimator = Callable[[Lookup], Floats]
 

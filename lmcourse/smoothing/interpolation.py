@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lmcourse.categorical import TOLERANCE
-from lmcourse.counts import CountTable, Lookup
-from lmcourse.level import at
 from lmcourse.model import Floats
-from lmcourse.settings import checked_number
+from lmcourse.ngrams.counts import CountTable, Lookup
+from lmcourse.ngrams.level import at
 from lmcourse.smoothing.base import Estimator, Smoothing
+from lmcourse.support.settings import checked_number
 
 
 @dataclass(frozen=True, init=False)

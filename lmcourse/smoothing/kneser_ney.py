@@ -6,8 +6,8 @@ follows new things: "francisco" is common, but only ever after "san".
 
 from dataclasses import dataclass
 
-from lmcourse.counts import CountTable
-from lmcourse.level import Level
+from lmcourse.ngrams.counts import CountTable
+from lmcourse.ngrams.level import Level
 from lmcourse.smoothing.absolute_discounting import Discounted, Discounts, checked_discount
 from lmcourse.smoothing.base import Estimator, Smoothing
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from lmcourse.counts import CountTable, Lookup
 from lmcourse.model import Floats
+from lmcourse.ngrams.counts import CountTable, Lookup
 from lmcourse.smoothing.base import Estimator, Smoothing
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lmcourse.student.commands import Browser, Port, command_group, plain_errors
+from lmcourse.support.commands import Browser, Port, command_group, plain_errors
 
 app = command_group("A hands-on course on language modelling.")
 

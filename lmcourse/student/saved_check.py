@@ -12,8 +12,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from lmcourse.exercises.registry import chapters, contracts_of
-from lmcourse.locations import NOTEBOOKS
-from lmcourse.student.notebook_file import (
+from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.notebook_file import (
     TEXT_STUB,
     Cell,
     cells_of,

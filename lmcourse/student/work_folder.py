@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lmcourse.atomic_files import replace_file
-from lmcourse.locations import NOTEBOOKS
-from lmcourse.student.notebook_file import (
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.notebook_file import (
     Cell,
     cells_of,
     edition_of,
     read_notebook,
     stated_edition,
 )
-from lmcourse.student.records import NewerFormatError, load_record, save_record
+from lmcourse.support.records import NewerFormatError, load_record, save_record
 
 RECORD = ".lmcourse.json"
 _HEADING = re.compile(r"^#+ (.*?)(?: \([^()]*\))?$", re.MULTILINE)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmcourse.chain_rule import History
 from lmcourse.model import Floats, LanguageModel
-from lmcourse.settings import checked_count
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import EOS, UNK, Sentence, as_sentences, as_words
 from lmcourse.vocabulary import Vocabulary
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from lmcourse.settings import checked_count
+from lmcourse.support.settings import checked_count
 from lmcourse.tokens import as_words
 
 _BINS = 32

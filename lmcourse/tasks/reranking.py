@@ -6,7 +6,7 @@ score(words) = log P(what was observed | words) + weight * log P(words)
 import math
 from collections.abc import Callable, Iterable, Mapping
 
-from lmcourse.settings import checked_number
+from lmcourse.support.settings import checked_number
 from lmcourse.tokens import Sentence, as_words
 
 Scored = tuple[Sentence, float]

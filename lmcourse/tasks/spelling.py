@@ -13,7 +13,7 @@ from lmcourse.characters import SpellingModel, UnknownWords
 from lmcourse.evaluation import checked_model
 from lmcourse.model import LanguageModel
 from lmcourse.ngram import NGramLM
-from lmcourse.settings import checked_count, checked_number
+from lmcourse.support.settings import checked_count, checked_number
 from lmcourse.tasks.edits import Lexicon
 from lmcourse.tasks.reranking import LogProb, best_word, checked_weight, with_word, word_at
 from lmcourse.tokens import Sentence, as_sentences, as_words

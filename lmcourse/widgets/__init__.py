@@ -1,35 +1,35 @@
 """Live demos for the notebooks. They draw, and leave the maths to the rest of `lmcourse`."""
 
-from lmcourse.widgets.adding import moving_mass
-from lmcourse.widgets.attending import attention_by_head
-from lmcourse.widgets.completing import live_autocomplete
-from lmcourse.widgets.contest import side_by_side
-from lmcourse.widgets.copied import copied_spans
+from lmcourse.widgets.attention_heads import attention_by_head
+from lmcourse.widgets.copied_text import copied_spans
+from lmcourse.widgets.decoding import decoding_dials
 from lmcourse.widgets.dependencies import dependency_graph
 from lmcourse.widgets.draws import draws_converging
-from lmcourse.widgets.fading import gradient_through_time
+from lmcourse.widgets.elmo_layers import level_mix, uses_by_level
 from lmcourse.widgets.figures import show_intervals, use_course_style
-from lmcourse.widgets.filling import fill_the_mask
-from lmcourse.widgets.gating import gates_along
+from lmcourse.widgets.game import guessing_game
+from lmcourse.widgets.gates import gates_along
+from lmcourse.widgets.gradient_sizes import gradient_through_time
 from lmcourse.widgets.growth import sample_space_growth
-from lmcourse.widgets.guessing import guessing_game
 from lmcourse.widgets.hands import show_of_hands
-from lmcourse.widgets.layering import level_mix, uses_by_level
-from lmcourse.widgets.learning import training_curve
+from lmcourse.widgets.keyboard import live_autocomplete
 from lmcourse.widgets.likeness import generated_against_observed
-from lmcourse.widgets.mapping import neighbour_map
+from lmcourse.widgets.loss_curve import training_curve
+from lmcourse.widgets.masked_gap import fill_the_mask
 from lmcourse.widgets.mass import mass_by_length
-from lmcourse.widgets.merging import merge_by_merge
-from lmcourse.widgets.mixing import interpolation_weights
+from lmcourse.widgets.merges import merge_by_merge
+from lmcourse.widgets.mixture_weights import interpolation_weights
+from lmcourse.widgets.model_comparison import side_by_side
+from lmcourse.widgets.moved_mass import moving_mass
 from lmcourse.widgets.next_word import next_word_bars
 from lmcourse.widgets.overfitting import train_and_dev
 from lmcourse.widgets.question import ask
 from lmcourse.widgets.shapes import network_shapes
 from lmcourse.widgets.surprise import surprisal_colours
 from lmcourse.widgets.table import count_table
-from lmcourse.widgets.tempering import decoding_dials
 from lmcourse.widgets.tree import probability_tree
-from lmcourse.widgets.voting import feature_votes
+from lmcourse.widgets.votes import feature_votes
+from lmcourse.widgets.word_map import neighbour_map
 
 __all__ = [
     "ask",

@@ -1,7 +1,7 @@
 import pytest
 from nbclient import NotebookClient
 
-from lmcourse.student.notebook_file import as_cell
+from lmcourse.support.notebook_file import as_cell
 from lmcourse.training import STEP_LIMIT_VARIABLE
 from tests.support.commands import offline, without_torch
 from tests.support.notebooks import FIRST_WITH_TORCH

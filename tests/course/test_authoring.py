@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from autograder import hidden, masters
+from autograder import hidden
+from autograder.authoring import masters
 from lmcourse.exercises import ch02_chain_rule, registry
 from lmcourse.exercises.checking import visible_report
 from tests.support.commands import ROOT

@@ -6,10 +6,10 @@ from copy import deepcopy
 import nbformat
 import pytest
 
-from autograder import masters
+from autograder.authoring import masters
 from lmcourse.exercises.registry import chapters, contracts_of
-from lmcourse.locations import NOTEBOOKS
-from lmcourse.student.notebook_file import TEXT_STUB, as_cell
+from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.notebook_file import TEXT_STUB, as_cell
 from lmcourse.widgets.question import all_questions
 from tests.support.commands import ROOT, run
 from tests.support.notebooks import (

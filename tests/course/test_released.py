@@ -10,8 +10,8 @@ import pytest
 
 import lmcourse as lm
 from lmcourse.exercises.registry import find_contract
-from lmcourse.student.notebook_file import as_cell
 from lmcourse.student.work_folder import refresh
+from lmcourse.support.notebook_file import as_cell
 from lmcourse.training import STEP_LIMIT_VARIABLE
 from tests.released.models import fingerprint
 from tests.support.commands import ROOT, run

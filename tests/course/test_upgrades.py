@@ -7,10 +7,10 @@ import pytest
 
 from autograder.simulation.damage import FILE, as_saved, position
 from autograder.simulation.demo import hand_in
-from lmcourse.locations import NOTEBOOKS
 from lmcourse.student import work_folder
-from lmcourse.student.notebook_file import cells_of, edition_of, id_from_text, read_notebook
 from lmcourse.student.work_folder import refresh
+from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.notebook_file import cells_of, edition_of, id_from_text, read_notebook
 from tests.support.commands import lmgrade_in, run
 from tests.support.grading import (
     NAME,

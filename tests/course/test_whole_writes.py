@@ -8,10 +8,10 @@ from itertools import count
 
 import pytest
 
-from autograder.masters import master_paths
+from autograder.authoring.masters import master_paths
 from autograder.simulation.damage import FILE
-from lmcourse.atomic_files import replace_file, replacing
-from lmcourse.student.notebook_file import cells_of, read_notebook
+from lmcourse.support.atomic_files import replace_file, replacing
+from lmcourse.support.notebook_file import cells_of, read_notebook
 from tests.support.commands import ROOT
 from tests.support.grading import NAME, blank, editing_source
 from tests.support.killing import killed_at
@@ -67,7 +67,7 @@ def on_a_full_disk(number, term, monkeypatch):
 @pytest.mark.parametrize("is_cut_short", [killed, on_a_full_disk])
 def test_an_update_that_is_cut_short_loses_nothing(term, tmp_path, monkeypatch, is_cut_short):
     ours = [path for path in master_paths() if path.stem == NAME]
-    monkeypatch.setattr("autograder.creation.master_paths", lambda: ours)
+    monkeypatch.setattr("autograder.authoring.creation.master_paths", lambda: ours)
     term.take_and_grade(blackboard("a", "01-10", work()))
     (term.root / "lmcourse.json").write_text('{"format": 2}')  # which knows of no edition
     with editing_source(term.root) as source:

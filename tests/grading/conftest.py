@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from autograder.grading import grade_submission
+from autograder.grading.submission import grade_submission, job_for
 from autograder.simulation.damage import as_saved
 from autograder.simulation.demo import hand_in
 from tests.support.grading import NAME, Graded, make_judge, quick_copy
@@ -28,7 +28,7 @@ def grade(shared_course, judge):
         files = as_saved(handed_in) if "cells" in handed_in else handed_in
         folder = hand_in(shared_course, f"simulated-{next(numbers)}", NAME, files)
         prepare(folder)
-        job = judge.course.job(folder.parent.name, NAME, folder)
+        job = job_for(judge.course, folder.parent.name, NAME, folder)
         graded = Graded(*grade_submission(job, judge))
         assert all((folder / name).read_bytes() == content for name, content in files.items())
         return graded

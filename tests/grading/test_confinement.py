@@ -7,8 +7,8 @@ import sys
 import psutil
 import pytest
 
-from autograder.engine.launchers import Engine
-from autograder.engine.paths import readable_paths
+from autograder.course.grader_brief import Engine
+from autograder.grading.engine.paths import readable_paths
 from autograder.simulation.damage import FILE
 from tests.support.commands import ROOT
 from tests.support.grading import NAME, doing, make_judge, solved
@@ -108,7 +108,9 @@ def test_one_submission_leaves_nothing_for_the_next(grade):
     finds = ["import os", "assert not os.listdir() and not hasattr(math, 'left_behind')"]
     for lines in (leaves, finds):
         assert grade(solved(prune=doing("prune", *lines))).lost == {}
-    nurseries = [p for p in psutil.Process().children() if "autograder.engine" in str(p.cmdline())]
+    nurseries = [
+        p for p in psutil.Process().children() if "autograder.grading.engine" in str(p.cmdline())
+    ]
     assert nurseries and not any(nursery.children() for nursery in nurseries)
 
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 import pytest
 
 from autograder.simulation.damage import code_cell, position
-from lmcourse.student.notebook_file import as_cell
+from lmcourse.support.notebook_file import as_cell
 from tests.support.grading import (
     EXERCISES,
     WRITTEN,

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from autograder.grading import grade_submission
+from autograder.grading.submission import grade_submission, job_for
 from autograder.simulation.damage import as_saved, code_cell
 from autograder.simulation.demo import hand_in
 from lmcourse.exercises.registry import contracts_of
@@ -34,7 +34,7 @@ def test_model_and_second_solutions_get_every_point_and_the_blank_none(shared_co
         for notebook in (solved(name), second, student_notebook(name)):
             files = as_saved(json.loads(json.dumps(notebook)), f"{name}.ipynb")
             folder = hand_in(shared_course, "simulated", name, files)
-            result, _ = grade_submission(judge.course.job("simulated", name, folder), judge)
+            result, _ = grade_submission(job_for(judge.course, "simulated", name, folder), judge)
             assert result.status == "graded", result.cause
             totals.append(sum(mark.points or 0 for mark in result.marks))
     assert totals == [sum(contract.points for contract in contracts)] * 2 + [0]
@@ -43,7 +43,7 @@ def test_model_and_second_solutions_get_every_point_and_the_blank_none(shared_co
 def test_hidden_inputs_depend_on_the_courses_seed_and_on_nothing_else():
     def digest(seed, hash_seed):
         settings = {"LMCOURSE_SEED": seed, "PYTHONHASHSEED": hash_seed}
-        start = "from lmcourse.student.commands import skip_slow_import; skip_slow_import()"
+        start = "from lmcourse.support.commands import skip_slow_import; skip_slow_import()"
         return run("python", "-c", start + HIDDEN_CASES, cwd=ROOT, **settings).stdout
 
     assert digest("a", "1") == digest("a", "2") != digest("b", "1")

@@ -11,7 +11,7 @@ import pytest
 from nbconvert import PythonExporter
 
 from autograder.simulation.damage import FILE, as_saved
-from lmcourse.locations import NOTEBOOKS
+from lmcourse.support.locations import NOTEBOOKS
 from tests.support.grading import (
     EXERCISES,
     NAME,

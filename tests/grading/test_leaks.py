@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from autograder.given_files import given_files
+from autograder.course.given_files import given_files
 from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import hand_in
-from lmcourse.student.notebook_file import Cell
+from lmcourse.support.notebook_file import Cell
 from tests.support.grading import (
     NAME,
     WRITTEN,

@@ -13,13 +13,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.engine import codec
-from autograder.intake.choosing import take_in
-from autograder.intake.files import IntakeError
-from autograder.intake.statements import split_statements
-from autograder.marker_copy import marker_cells, marker_notebook
-from autograder.result import Result, Status
-from autograder.sanitising import Sanitiser
+from autograder.books.result import Result, Status
+from autograder.course.statements import split_statements
+from autograder.grading.engine import codec
+from autograder.grading.intake.choosing import take_in
+from autograder.grading.intake.files import IntakeError
+from autograder.grading.marker_copy import marker_cells, marker_notebook
+from autograder.grading.sanitising import Sanitiser
 from autograder.simulation.damage import FILE, code_cell
 from lmcourse.exercises.plain import Opaque
 from tests.support.grading import solved

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import lmcourse as lm
 from lmcourse import markov
 from lmcourse.held_out import HeldOut
-from lmcourse.level import sort_with_origins
+from lmcourse.ngrams.level import sort_with_origins
 from lmcourse.smoothing.kneser_ney import FALLBACK
 from lmcourse.stupid_backoff import StupidBackoff
 from tests.reference.slow import Arpa, Slow

@@ -25,8 +25,8 @@ import lmcourse as lm
 from autograder.simulation.answers import filled_in, read_notebook, simulated_answers
 from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import course_notebooks
-from lmcourse.student.notebook_file import cells_of
 from lmcourse.student.work_folder import refresh
+from lmcourse.support.notebook_file import cells_of
 from tests.released.models import fingerprint, small_models
 from tests.support.commands import ROOT, run
 from tests.support.grading import NAME, WRITTEN, cell, configure, editing_source, solved

@@ -11,11 +11,11 @@ from functools import cache
 
 import nbformat
 
-from autograder.course import load_config
-from autograder.engine.launchers import DEFAULT_ENGINE
-from autograder.folders import Course
-from autograder.judge import Judge
-from autograder.result import Result
+from autograder.books.result import Result
+from autograder.course.folders import Course
+from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.course.settings import load_config
+from autograder.grading.judge import Judge
 from autograder.simulation.answers import NAME, read_notebook
 from autograder.simulation.damage import FILE, code_cell, position
 from lmcourse.exercises.registry import contracts_of

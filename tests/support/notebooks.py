@@ -6,10 +6,10 @@ from functools import cache
 
 import nbformat
 
-from autograder.masters import master_paths, read_master
+from autograder.authoring.masters import master_paths, read_master
 from lmcourse.exercises.registry import contracts_of
-from lmcourse.locations import NOTEBOOKS
-from lmcourse.student.notebook_file import as_cell
+from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.notebook_file import as_cell
 
 FIRST_WITH_TORCH = "09"
 NAMES = [path.stem for path in master_paths()]

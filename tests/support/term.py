@@ -13,9 +13,9 @@ from unittest.mock import patch
 from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
-from autograder import batch, workers
 from autograder.cli import app
-from autograder.judge import Judge
+from autograder.grading import batch, workers
+from autograder.grading.judge import Judge
 from autograder.simulation.damage import FILE, as_saved
 from tests.support.grading import NAME, WRITTEN, solved
 from tests.support.lms import mark, rows_of, zipped

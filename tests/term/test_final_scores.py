@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.course import load_config
-from autograder.folders import Course
+from autograder.course.folders import Course
+from autograder.course.settings import load_config
 from autograder.shipping.gradescope_run import _results
 from autograder.simulation.answers import filled_in
 from autograder.simulation.damage import FILE, as_saved

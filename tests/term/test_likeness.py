@@ -2,8 +2,8 @@ import inspect
 import itertools
 import random
 
-from autograder.pages import likeness
-from autograder.pages.likeness import Group, alike, code_shape, prose_shape, reference_source
+from autograder.reports import likeness
+from autograder.reports.likeness import Group, alike, code_shape, prose_shape, reference_source
 from tests.support.notebooks import EXERCISES, GRADED, cell_named, master, second_solution
 
 

@@ -9,10 +9,10 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from autograder.deadlines import Deadline
 from autograder.simulation.answers import SHARED
 from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import hand_in
+from autograder.students.deadlines import Deadline
 from tests.support.browser import chromium_page
 from tests.support.commands import run
 from tests.support.grading import (

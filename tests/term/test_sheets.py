@@ -8,9 +8,9 @@ from random import Random
 import openpyxl
 import pytest
 
-from autograder.lms.listing import read_listing
-from autograder.people import Identity, People, Person
-from autograder.times import Calendar
+from autograder.course.times import Calendar
+from autograder.students.listing import read_listing
+from autograder.students.people import Identity, People, Person
 
 CLEAN = 'Name,Username,Student ID\n"Müller, Zoë",zm,007\nAl Bo,abo,12\n'
 STUDENTS = [

@@ -1,0 +1,1 @@
+"""From the masters to a course folder, and to what students get."""

@@ -1,0 +1,86 @@
+"""From a master (jupytext, with solutions) to the instructor's and the student's notebook."""
+
+from collections import Counter
+from copy import deepcopy
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbformat import NotebookNode
+
+from autograder.authoring.master_checks import check_agreement
+from autograder.course.releasing import released_version
+from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.notebook_file import (
+    FORMAT_VERSION,
+    as_cell,
+    cells_of,
+    edition_of,
+    id_from_text,
+)
+
+MASTERS = NOTEBOOKS / "source"
+CLAIM_TAG = "claim"
+
+
+def master_paths() -> list[Path]:
+    paths = sorted(MASTERS.glob("[0-9][0-9]_*.py"))
+    if not paths:
+        raise FileNotFoundError(f"There are no masters in {MASTERS}. Use the full course.")
+    return paths
+
+
+def read_master(path: Path) -> NotebookNode:
+    """The whole master, with the cells that hold the prose's claims, and with stable cell ids."""
+    notebook = _read(path)
+    check_agreement(cells_of(notebook), path)
+    return notebook
+
+
+def _read(path: Path) -> NotebookNode:
+    notebook: NotebookNode = jupytext.read(path, fmt="py:percent")
+    ours = notebook.metadata.get("lmcourse", {})
+    notebook.metadata = nbformat.from_dict(
+        {
+            "kernelspec": notebook.metadata.kernelspec,
+            "language_info": {"name": "python"},
+            "lmcourse": {"notebook": path.stem, "format": FORMAT_VERSION, **ours},
+        }
+    )
+    notebook.nbformat_minor = 5
+    repeats: Counter[str] = Counter()
+    for cell in notebook.cells:
+        cell.metadata = NotebookNode(
+            {k: cell.metadata[k] for k in {"nbgrader", "tags"} & {*cell.metadata}}
+        )
+        name = as_cell(cell).grade_id or id_from_text(cell.source)
+        repeats[name] += 1
+        cell.id = name if repeats[name] == 1 else f"{name}-{repeats[name]}"
+    return notebook
+
+
+def source_version(master: NotebookNode) -> NotebookNode:
+    """What nbgrader calls the source: solutions and hidden tests, but not our claims."""
+    notebook = deepcopy(master)
+    notebook.cells = [cell for cell in notebook.cells if CLAIM_TAG not in as_cell(cell).tags]
+    notebook.metadata.lmcourse.edition = edition_of(cells_of(released_version(notebook)))
+    return notebook
+
+
+def student_version(master: NotebookNode) -> NotebookNode:
+    return released_version(source_version(master))
+
+
+def build(*, write: bool) -> list[str]:
+    """The notebooks and lecture pages that differ from their masters. `write` mends them."""
+    wanted = {
+        NOTEBOOKS / f"{path.stem}.ipynb": nbformat.writes(student_version(read_master(path))) + "\n"
+        for path in master_paths()
+    }
+    for path in sorted((MASTERS / "lecture").glob("*.py")):
+        wanted[NOTEBOOKS / "lecture" / f"{path.stem}.ipynb"] = nbformat.writes(_read(path)) + "\n"
+    stale = [p for p, text in wanted.items() if not p.exists() or p.read_text("utf-8") != text]
+    for path in stale if write else []:
+        replace_file(path, wanted[path].encode())
+    return [path.relative_to(NOTEBOOKS).as_posix() for path in stale]

@@ -1,0 +1,55 @@
+"""release/NAME: what students get through nbgrader's exchange."""
+
+from copy import deepcopy
+from pathlib import Path
+
+import nbformat
+
+from autograder.course.folders import Course
+from autograder.course.given_files import given_files
+from autograder.course.gradebook import open_gradebook
+from autograder.course.releasing import released_version
+from lmcourse.support.atomic_files import replace_file
+
+
+def released_path(course: Course, name: str) -> Path:
+    return course.folder("release") / name / course.source(name).name
+
+
+def write_release(course: Course, name: str) -> None:
+    """As the handout, from the source as it is now. If that is not valid, nothing changes."""
+    from nbgrader.preprocessors import ComputeChecksums
+
+    assignment, path = course.assignment(name), released_path(course, name)
+    notebook = released_version(assignment.notebook, course.config, course.source(name))
+    notebook, _ = ComputeChecksums(config=course.config).preprocess(notebook, {})
+    _enter_cells(course, name)
+    beside = course.files_beside(name)
+    given = given_files(beside, assignment.released)
+    for file in beside.keys() - given.keys():  # nbgrader's own steps copy them all
+        (path.parent / file).unlink(missing_ok=True)
+    for file, content in given.items():
+        replace_file(path.parent / file, content)
+    replace_file(path, (nbformat.writes(notebook) + "\n").encode())
+
+
+def _enter_cells(course: Course, name: str) -> None:
+    """For nbgrader's own autograde. Once there are grades, `lmgrade grade` keeps the cells."""
+    from nbgrader import preprocessors as steps
+
+    with open_gradebook(course) as book:
+        has_grades = bool(book.update_or_create_assignment(name).submissions)
+    if has_grades and course.is_graded_by_us(name):
+        return
+    notebook = nbformat.from_dict(deepcopy(course.assignment(name).notebook))
+    where = {"assignment": name, "notebook": name, "db_url": course.directory.db_url}
+    try:
+        for step in (
+            steps.LockCells,
+            steps.ClearSolutions,
+            steps.ComputeChecksums,
+            steps.SaveCells,
+        ):
+            notebook, _ = step(config=course.config).preprocess(notebook, {"nbgrader": where})
+    except RuntimeError as error:
+        raise ValueError(f"{error}. Only `lmgrade grade` can follow such a change.") from error

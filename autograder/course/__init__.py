@@ -1,0 +1,23 @@
+"""An instructor's course folder: an ordinary nbgrader course, with a secret seed."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+
+def configure(config: Any, config_file: str) -> None:
+    """The settings that every course needs. A course's nbgrader_config.py calls this first."""
+    # Imported here, as the processes that run students' code load this package too.
+    from autograder.course.nbgrader_settings import take_over_nbgrader
+    from autograder.course.settings import read_seed
+    from autograder.hidden import SEED_VARIABLE
+    from lmcourse.support.commands import put_scripts_on_path
+    from lmcourse.support.notebook_file import DEMO_TAG
+
+    root = Path(config_file).resolve().parent
+    put_scripts_on_path()
+    config.CourseDirectory.root = str(root)
+    config.Execute.skip_cells_with_tag = DEMO_TAG
+    take_over_nbgrader(config)
+    # nbgrader's kernels inherit this, and the hidden tests read it there.
+    os.environ[SEED_VARIABLE] = read_seed(root)

@@ -1,0 +1,42 @@
+"""A digest of the installed code that can change a grade. Its comments and layout cannot."""
+
+import ast
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import lmcourse
+from lmcourse.corpora.cache import cached_json
+
+_PACKAGES = (Path(lmcourse.__file__).parent, Path(__file__).parents[1])
+_NO_PART_IN_A_GRADE = {
+    *("widgets", "lecture", "student", "bundled"),
+    *("cli", "simulation", "reports", "shipping", "lms", "students", "bridge", "upgrading"),
+}
+
+
+@cache
+def code_digest() -> str:
+    sources = [
+        path.read_bytes()
+        for package in _PACKAGES
+        for path in sorted(package.rglob("*.py"))
+        if path.relative_to(package).parts[0] not in _NO_PART_IN_A_GRADE
+    ]
+    # Parsing takes a second, so its outcome is kept.
+    name = f"code-{_hashed(sources)[:20]}.json"
+    return str(cached_json(name, lambda: _hashed([meaning_of(each).encode() for each in sources])))
+
+
+def _hashed(parts: list[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+def meaning_of(source: bytes) -> str:
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
+            del node.body[0]
+    return ast.dump(tree)

@@ -1,0 +1,199 @@
+"""What a course folder holds: its assignments and submissions, wherever its config puts them."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from nbgrader.coursedir import CourseDirectory
+
+from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.code_digest import code_digest
+from autograder.course.folder_contents import (
+    TIMESTAMP_FILE,
+    list_files,
+    readable_name,
+)
+from autograder.course.given_files import given_files
+from autograder.course.grader_brief import Brief, Engine
+from autograder.course.limits import Limits
+from autograder.course.nbgrader_settings import takes_over_autograde
+from autograder.course.settings import DEADLINES_FILE, read_seed
+from autograder.course.times import Calendar, zone_named
+from lmcourse.support.notebook_file import cells_of, read_notebook
+from lmcourse.support.records import load_record
+from lmcourse.support.text_files import read_text
+
+LOCK_FILE = ".lmgrade.lock"
+
+
+class Course:
+    def __init__(self, config: Any) -> None:
+        self.config, self.directory = config, CourseDirectory(config=config)
+        self.root = Path(self.directory.root).resolve()
+        self.limits = Limits.from_config(config.get("Limits", {}))
+        self.wanted_calendar = Calendar.from_config(config.get("Calendar", {}))
+        self._assignments: dict[str, Assignment] = {}
+        if self.directory.directory_structure != CourseDirectory().directory_structure:
+            raise ValueError("lmgrade needs nbgrader's usual CourseDirectory.directory_structure.")
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        """In the zone in which the course's times were entered, until `lmgrade timezone` says."""
+        zone = load_record(self.root / DEADLINES_FILE).get("zone")
+        entered = replace(self.wanted_calendar, zone=zone_named(zone)) if zone else None
+        if entered is None or entered.agrees_with(self.wanted_calendar):
+            return self.wanted_calendar
+        return entered
+
+    @property
+    def is_zone_in_doubt(self) -> bool:
+        return self.calendar != self.wanted_calendar
+
+    def folder(self, step: str) -> Path:
+        """Where the source, submitted, autograded or other files are."""
+        return self.root / str(getattr(self.directory, f"{step}_directory"))
+
+    def source(self, name: str) -> Path:
+        return self.folder("source") / name / f"{name}.ipynb"
+
+    def is_ours(self, name: str) -> bool:
+        """An instructor may keep ordinary nbgrader assignments in the same course."""
+        source = self.source(name)
+        return source.is_file() and "lmcourse" in read_notebook(source).get("metadata", {})
+
+    def title(self, name: str) -> str:
+        """The heading of its first cell, or else its name."""
+        cells = cells_of(read_notebook(self.source(name))) if self.source(name).is_file() else []
+        heading = re.match(r"# (.*)", cells[0].source) if cells else None
+        return heading[1] if heading else name
+
+    def is_graded_by_us(self, name: str) -> bool:
+        return self.is_ours(name) and takes_over_autograde(self.config)
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self._assignments:
+            self._assignments[name] = load_assignment(self.source(name), self.config)
+        return self._assignments[name]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [folder.name for folder in _subfolders(self.folder("source"))]
+
+    def name_like(self, typed: str) -> str:
+        """The assignment that a name, a path to it or its start stands for."""
+        start = Path(typed).name.removesuffix(".ipynb").casefold()
+        start = start.zfill(2) if start.isdigit() and start not in self.names else start
+        exact = [name for name in self.names if name.casefold() == start]
+        found = exact or [name for name in self.names if name.casefold().startswith(start)]
+        if len(found) != 1:
+            raise ValueError(
+                f"There is no assignment {typed!r}. Use one of: {', '.join(self.names)}."
+            )
+        return found[0]
+
+    def names_like(self, typed: Sequence[str]) -> list[str]:
+        """In the course's order. A range of chapters is written as 00-03."""
+        wanted = set()
+        for text in (part for each in typed for part in each.split(",") if part):
+            if ends := re.fullmatch(r"(\d+)-(\d+)", text):
+                first, last = sorted(map(self.name_like, ends.groups()))
+                wanted |= {name for name in self.names if first <= name <= last}
+            else:
+                wanted.add(self.name_like(text))
+        return sorted(wanted)
+
+    def submissions(self, name: str) -> dict[str, Path]:
+        """By student."""
+        found = {student: self.submission(student, name) for student in self.handed_in}
+        return {student: folder for student, folder in found.items() if folder}
+
+    def submission(self, student: str, name: str) -> Path | None:
+        """A folder's name may differ from the assignment's in letter case."""
+        folders = self.handed_in.get(student, [])
+        matching = [path for path in folders if path.name.casefold() == name.casefold()]
+        return min(matching, key=lambda path: path.name != name, default=None)
+
+    def time_of(self, submitted: Path, calendar: Calendar | None = None) -> datetime | None:
+        """When a submission was handed in, if its `timestamp.txt` says so."""
+        try:
+            return (calendar or self.calendar).read(read_text(submitted / TIMESTAMP_FILE, 1000))
+        except (OSError, ValueError, OverflowError):
+            return None
+
+    @cached_property
+    def handed_in(self) -> dict[str, list[Path]]:
+        students = _subfolders(self.folder("submitted"))
+        return {readable_name(folder.name): _subfolders(folder) for folder in students}
+
+    def strays(self) -> list[Path]:
+        """What lies under `submitted`, but in no assignment's folder."""
+        known, top = {name.casefold() for name in self.names}, self.folder("submitted")
+        paths = [
+            *_visible(top),
+            *(path for folder in _subfolders(top) for path in _visible(folder)),
+        ]
+        return [
+            p for p in paths if p.is_file() or (p.parent != top and p.name.casefold() not in known)
+        ]
+
+    def autograded(self, student: str, name: str) -> Path:
+        return self.folder("autograded") / student / name
+
+    def files_beside(self, name: str) -> dict[str, bytes]:
+        """The instructor's own, in a source notebook's folder."""
+        folder = self.source(name).parent
+        beside = (path for path in list_files(folder) if path.suffix != ".ipynb")
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in beside}
+
+    def brief(self, name: str, engine: Engine) -> Brief:
+        if not self.is_ours(name):
+            raise ValueError(f"{name} is not a notebook of this course. Use `nbgrader autograde`.")
+        assignment, files = self.assignment(name), self.files_beside(name)
+        seed = read_seed(self.root)
+        # Saving the source with outputs, or mending its prose, changes no grade.
+        tests = [cell for cell in assignment.cells if cell.grade_id or cell.kind == "code"]
+        given = given_files(files, assignment.released)
+        parts = [
+            [(c.source, c.grade_id, c.points, c.tags) for c in tests],
+            sorted(assignment.optional),
+            seed,
+            self.limits,
+            given,
+        ]
+        tests_digest = hashlib.sha256(repr(parts).encode()).hexdigest()
+        digest = hashlib.sha256((tests_digest + code_digest()).encode()).hexdigest()
+        steps = ("source", "solution", "submitted", "autograded", "feedback")
+        secret = tuple(map(str, [self.root, *map(self.folder, steps)]))
+        return Brief(assignment, seed, self.limits, engine, secret, given, tests_digest, digest)
+
+    @contextmanager
+    def locked(self, on_wait: Any = None) -> Iterator[None]:
+        """One run grades at a time. The system lifts the lock of a run that is killed."""
+        lock = FileLock(self.root / LOCK_FILE)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            if on_wait:
+                on_wait()
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _visible(folder: Path) -> list[Path]:
+    names = sorted(os.listdir(folder)) if os.access(folder, os.R_OK) else []
+    return [folder / name for name in names if not name.startswith((".", "__MACOSX"))]
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    return [path for path in _visible(folder) if path.is_dir()]

@@ -1,0 +1,32 @@
+"""What a grader is told of a course."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from autograder.course.assignment import Assignment
+from autograder.course.limits import Limits
+
+
+class Engine(StrEnum):
+    FORK = "fork"
+    SPAWN = "spawn"
+
+
+DEFAULT_ENGINE = Engine.FORK if sys.platform == "linux" else Engine.SPAWN
+
+
+@dataclass(frozen=True, eq=False)
+class Brief:
+    """All that a judge needs to know of a course."""
+
+    assignment: Assignment
+    seed: str
+    limits: Limits
+    engine: Engine
+    secret_paths: tuple[str, ...]
+    files: Mapping[str, bytes]  # of those beside the source notebook, what students were given
+    tests_digest: str  # changes with anything in the course that could change a grade
+    digest: str  # and this also with the installed package
+    isolated: bool = False  # whether each exercise gets a child of its own

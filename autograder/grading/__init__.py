@@ -1,0 +1,1 @@
+"""From a submission to its result: intake, the engine, the judge and the batch."""

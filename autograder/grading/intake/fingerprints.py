@@ -1,0 +1,59 @@
+"""For each cell that can be marked, a digest of all that a marker's judgement may rest on."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from autograder.course.assignment import squeezed
+from autograder.grading.intake.answers import Work
+from lmcourse.support.notebook_file import Cell, joined_text
+
+
+def answer_digests(work: Work, files: Mapping[str, bytes]) -> dict[str, str]:
+    assignment, answers = work.assignment, work.assignment.marked_for
+    digests = {home: digest_of(list(_parts(work, home, files))) for home in set(answers.values())}
+    return {assignment.cells[home].grade_id: digests[answer] for home, answer in answers.items()}
+
+
+def digest_of(parts: Sequence[str]) -> str:
+    return hashlib.sha256("\0".join(filter(None, parts)).encode()).hexdigest()[:16]
+
+
+def without_layout(text: str, kind: str) -> str:
+    return text.strip() if kind == "code" else squeezed(text)
+
+
+def _parts(work: Work, home: int, files: Mapping[str, bytes]) -> Iterator[str]:
+    cell, answer = work.assignment.cells[home], work.answers.get(home)
+    text = answer.source if answer else ""
+    if exercise := next((e for e in work.assignment.exercises if e.answer == home), None):
+        own = "\n".join(placed.cell.source for placed in work.placed if placed.is_own)
+        needed = work.code.program(exercise.names, work.horizon(exercise)).snippets
+        helpers = [each.text for each in needed if each.text not in text and each.text in own]
+        yield without_layout(text, "code")
+        yield from helpers
+        yield from _files_named("\n".join([text, *helpers]), files)
+    elif answer:
+        beside = [extra.cell for extra in work.extras if extra.after in (home - 1, home)]
+        yield without_layout(text, cell.kind)
+        yield from _pictures(answer)
+        yield from (part for each in beside for part in (squeezed(each.source), *_pictures(each)))
+        yield from _files_named(text, files)
+    else:  # the marker may find it anywhere
+        elsewhere = work.placed if cell.is_task else work.extras
+        for placed in (placed for placed in elsewhere if placed.is_own):
+            yield squeezed(placed.cell.source)
+            yield from _pictures(placed.cell)
+        yield from (hashlib.sha256(raw).hexdigest() for _, raw in sorted(files.items()))
+
+
+def _pictures(cell: Cell) -> Iterator[str]:
+    for bundle in cell.attachments.values():
+        encodings = bundle.values() if isinstance(bundle, dict) else [json.dumps(bundle)]
+        yield from ("".join(joined_text(data).split()) for data in encodings)
+
+
+def _files_named(text: str, files: Mapping[str, bytes]) -> Iterator[str]:
+    for name, raw in sorted(files.items()):
+        if name.rpartition("/")[2].partition(".")[0] in text.replace("%20", " "):
+            yield hashlib.sha256(raw).hexdigest()

@@ -1,0 +1,207 @@
+"""The judge runs the tests, in a process that never runs a student's code."""
+
+import math
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+from autograder.course.assignment import Assignment, Exercise
+from autograder.course.grader_brief import Brief
+from autograder.grading.engine.child import Plan
+from autograder.grading.engine.launchers import launcher_for
+from autograder.grading.engine.sandbox import Program, Sandbox
+from autograder.grading.intake.answers import Work
+from autograder.grading.intake.files import Candidate
+from autograder.grading.scoring import Scorer
+from autograder.hidden import SEED_VARIABLE
+from lmcourse.exercises.registry import chapters, find_contract
+from lmcourse.exercises.report import Report
+from lmcourse.exercises.running import CappedText
+from lmcourse.exercises.watchdog import CallLimits, Stopped, Watchdog
+
+OUR_SECONDS = 60
+OUR_LIMITS = CallLimits(OUR_SECONDS, math.inf, math.inf)
+
+Reports = dict[int, Report]  # by the test cell's position in the source
+
+
+class Judge:
+    def __init__(self, brief: Brief) -> None:
+        self.brief, self.assignment = brief, brief.assignment
+        plan = Plan(brief.limits, brief.secret_paths, _modules_of(self.assignment))
+        self._launcher = launcher_for(brief.engine, plan)
+        self._scorers = {
+            test: Scorer(self.assignment.cells[test], self._title(exercise, test))
+            for exercise in self.assignment.exercises
+            for test in exercise.tests
+        }
+        self._names = self._set_up()
+        self.protections: list[str] = []
+        self.faults: Reports = {}
+        try:
+            self.faults = self._try_the_model_solutions()
+        except BaseException:
+            self.close()
+            raise
+
+    def judge(self, work: Work, files: Mapping[str, bytes]) -> Reports:
+        os.environ[SEED_VARIABLE] = self.brief.seed
+        sandbox = Sandbox(self._launcher, {**files, **self.brief.files})
+        reports: Reports = {}
+        earlier: dict[str, bool] = {}  # those with a public reference, and whether they passed
+        try:
+            with _quietly(), Watchdog(OUR_LIMITS) as watchdog:
+                for exercise in self.assignment.exercises:
+                    best = self._best(
+                        exercise, _programs(work, exercise, earlier), sandbox, watchdog
+                    )
+                    reports |= best
+                    if self.brief.isolated:
+                        sandbox.retire()
+                    earlier |= dict.fromkeys(filter(_is_shipped, exercise.names), _is_full(best))
+        finally:
+            sandbox.retire()
+        self.protections = sandbox.protections or self.protections
+        return reports | self.faults
+
+    def close(self) -> None:
+        self._launcher.close()
+
+    def _best(
+        self, exercise: Exercise, programs: Iterator[Program], sandbox: Sandbox, watchdog: Watchdog
+    ) -> Reports:
+        attempts: list[Reports] = []
+        for program in programs:
+            reports = self._attempt(exercise, program, sandbox, watchdog)
+            if any(map(_is_unexplained, reports.values())) and sandbox.has_used_old_child:
+                sandbox.retire()  # nothing that an earlier answer left behind may cost a point
+                reports = self._attempt(exercise, program, sandbox, watchdog)
+            attempts.append(reports)
+            if _is_full(reports):
+                break
+        return max(attempts, key=lambda reports: sum(r.points for r in reports.values()))
+
+    def _attempt(
+        self, exercise: Exercise, program: Program, sandbox: Sandbox, watchdog: Watchdog
+    ) -> Reports:
+        names = self._names | sandbox.load(program)
+        undefined = next(filter(None, map(sandbox.failure_to_define, program.wanted)), None)
+        reports = {}
+        for test in (test for test in exercise.tests if test not in self.faults):
+            scorer = self._scorers[test]
+            try:
+                with watchdog.timing():
+                    report = scorer.failed_call(undefined) if undefined else scorer.score(names)
+            except Stopped:
+                sandbox.retire()
+                report = scorer.fault(f"the test did not end within {OUR_SECONDS} s")
+            reports[test] = replace(
+                report, notes=[*report.notes, *_notes(report, program, sandbox)]
+            )
+        return reports
+
+    def _try_the_model_solutions(self) -> Reports:
+        """A test that the source's own solution fails cannot be held against a student."""
+        pairs = zip(self.assignment.cells, self.assignment.released)
+        model = Candidate("", [ours if ours.is_answer else theirs for ours, theirs in pairs], [])
+        reports = self.judge(Work(model, self.assignment, self.brief.limits), {})
+        return {
+            test: report
+            if report.state == "fault"
+            else self._scorers[test].fault(f"the model solution fails it ({_gist(report)})")
+            for test, report in reports.items()
+            if not report.passed
+        }
+
+    def _set_up(self) -> dict[str, Any]:
+        names: dict[str, Any] = {}
+        for home in self.assignment.setup:
+            for statement in self.assignment.statements[home]:
+                try:
+                    with _quietly():
+                        exec(statement.text, names)
+                except Exception as error:
+                    raise ValueError(
+                        f"The set-up of {self.assignment.name} fails at `{statement.text[:80]}` "
+                        f"({type(error).__name__}: {error}). Mend the source notebook, install "
+                        "what it needs, or tag the cell `demo` if no test needs it."
+                    ) from error
+        return names
+
+    def _title(self, exercise: Exercise, test: int) -> str:
+        return self.assignment.cells[test if exercise.answer is None else exercise.answer].grade_id
+
+
+def _programs(work: Work, exercise: Exercise, earlier: Mapping[str, bool]) -> Iterator[Program]:
+    """The readings of an answer that are worth a try: the first of the best counts."""
+    givable = [name for name in earlier if name not in exercise.names]
+    tried = []
+    for horizon in (work.horizon(exercise), len(work.placed)):
+        for given in ((), givable):
+            program = work.code.program(exercise.names, horizon, given)
+            if not given and not all(earlier.values()):
+                # Without a failed earlier answer first: feedback should be about this one.
+                helped = work.code.program(exercise.names, horizon, givable)
+                if not all(earlier[name] for name in helped.given) and helped not in tried:
+                    tried.append(helped)
+                    yield helped
+            if program not in tried:
+                tried.append(program)
+                yield program
+
+
+def _notes(report: Report, program: Program, sandbox: Sandbox) -> Iterator[str]:
+    if program.given and report.state != "blank":
+        names = ", ".join(f"`{name}`" for name in program.given)
+        yield f"Tested with the course's {names} in place of yours."
+    if not report.passed:
+        yield from (
+            f.summary for name, f in program.unreadable.items() if name not in program.wanted
+        )
+        for snippet, failure in list(sandbox.troubles.items())[:3]:
+            start = snippet.text.split("\n")[0][:60]
+            what = failure.summary.removeprefix("Your answer ").removesuffix(".")
+            yield f"The statement `{start}` {what}{f': {failure.detail}' * bool(failure.detail)}."
+
+
+def _is_full(reports: Reports) -> bool:
+    return all(report.passed for report in reports.values())
+
+
+def _is_unexplained(report: Report) -> bool:
+    return report.state not in ("passed", "blank") and not report.mistakes
+
+
+def _is_shipped(name: str) -> bool:
+    try:
+        return find_contract(name).reference is not None
+    except ValueError:
+        return False
+
+
+def _gist(report: Report) -> str:
+    parts: Sequence[str] = [report.headline, *report.notes[:1]]
+    return ": ".join(parts).rstrip(".")
+
+
+def _modules_of(assignment: Assignment) -> tuple[str, ...]:
+    """What every child will need."""
+    setup = (s for home in assignment.setup for s in assignment.statements[home])
+    contracts = (
+        f"lmcourse.exercises.ch{chapter}" for chapter in chapters() if chapter <= assignment.name
+    )
+    return *(module for statement in setup for module in statement.imports), *contracts
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    nowhere = CappedText(0)
+    with (
+        redirect_stdout(nowhere),
+        redirect_stderr(nowhere),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield

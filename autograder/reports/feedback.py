@@ -1,0 +1,137 @@
+"""`lmgrade feedback`: a page for each student, made from results that name no hidden input."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autograder.books.result import Mark, Result, Status
+from autograder.books.standings import Standing, Standings
+from autograder.course.outline import Part
+from autograder.course.spreadsheet_text import some_of
+from autograder.reports.rendering import render
+from autograder.reports.returning import upload_files
+from autograder.shipping.project import write_zip
+from lmcourse.exercises.report import Report
+from lmcourse.support.atomic_files import replace_file
+
+# The true cause is for the instructor, and may quote a hidden test.
+_FAULT = "Something in the course's own tests failed. It is no fault of yours."
+
+
+@dataclass(frozen=True)
+class Section:
+    """What a student is told about one exercise or written question."""
+
+    part: Part
+    score: float | None
+    worth: float
+    state: str  # passed, partly, failed, blank or waiting
+    answer: str
+    mistakes: list[str]
+    reports: list[Report]
+    comments: list[str]
+    tests_gave: float | None  # only where the marker has given something else
+
+
+def write_feedback(standings: Standings, students: Collection[str] = ()) -> list[Path]:
+    """For these students, or all. A page that no longer matches its submission is removed."""
+    written, name = [], standings.name
+    for standing in standings.students:
+        student = standing.person.id
+        path = standings.course.folder("feedback") / student / name / f"{name}.html"
+        if students and student not in students:
+            continue
+        if result := standings.result(standing):
+            replace_file(path, _page(standings, standing, result, for_team=False))
+            written.append(path)
+        else:
+            path.unlink(missing_ok=True)
+    return written
+
+
+def zip_feedback(standings: Standings, students: Collection[str] = ()) -> list[str]:
+    """Write what goes back to the LMS, and say where it is."""
+    path = standings.course.root / "uploads" / f"{standings.name}_feedback.zip"
+    wanted = (s for s in standings.students if not students or s.person.id in students)
+    graded = [s for s in wanted if s.status not in (Status.NOT_GRADED, Status.MISSING)]
+
+    def page_for(standing: Standing) -> bytes:
+        result = standings.result(standing)
+        assert result
+        return _page(standings, standing, result, for_team=bool(standing.team))
+
+    files, by_hand = upload_files(standings.name, graded, page_for)
+    if files:
+        write_zip(path, files)
+    else:
+        path.unlink(missing_ok=True)
+    said = [f"To upload: {path}"] if files else []
+    if by_hand:
+        said.append(f"Attach by hand, as no one file of the zip can reach them. {some_of(by_hand)}")
+    return said
+
+
+def _page(standings: Standings, standing: Standing, result: Result, for_team: bool) -> bytes:
+    parts = standings.parts if standing.grades else []
+    calendar, person = standings.course.calendar, standing.person
+    earned = sum(grade.score for grade in standing.grades)
+    return render(
+        "feedback.html",
+        title=standings.course.title(standings.name),
+        reader=f"the team {standing.team}" if for_team else person.name or person.id,
+        student=None if for_team else person.id,
+        standing=standing,
+        result=result,
+        cause=_FAULT if result.status == Status.COURSE_FAULT else result.cause,
+        total=standing.earned if standing.score is None else standing.score,
+        beyond_maximum=round(earned - (standing.earned or 0), 6),
+        max_score=standings.max_score,
+        sections=[_section(standings, standing, result, part) for part in parts],
+        handed_in=calendar.show(standing.time),
+        due=calendar.show(standings.deadline.due_for(person.id)),
+    )
+
+
+def _section(standings: Standings, standing: Standing, result: Result, part: Part) -> Section:
+    marks = [mark for mark in result.marks if mark.cell in part.cells]
+    score, worth = standing.score_of(part), standings.worth(part)
+    points = [mark.points for mark in marks if mark.points is not None]
+    tested = round(sum(points), 6)
+    return Section(
+        part,
+        score,
+        worth,
+        "waiting" if standing.waits_in(part) else _state(marks, score, worth),
+        result.answers.get(part.id, ""),
+        list(dict.fromkeys(mistake for mark in marks for mistake in mark.mistakes)),
+        _reports(marks),
+        [
+            standing.comments[c]
+            for c in dict.fromkeys([part.id, *part.cells])
+            if c in standing.comments
+        ],
+        tested if points and not part.is_written and tested != score else None,
+    )
+
+
+def _state(marks: list[Mark], score: float | None, worth: float) -> str:
+    if score is None:
+        return "waiting"
+    if not score and marks and all(mark.state == "blank" for mark in marks):
+        return "blank"
+    if score >= worth and (worth or all(mark.state != "failed" for mark in marks)):
+        return "passed"
+    return "partly" if score else "failed"
+
+
+def _reports(marks: list[Mark]) -> list[Report]:
+    """What both test cells say is said once."""
+    reports = [Report(**m.report) for m in marks if m.report and m.state in ("passed", "failed")]
+    reports = list({repr((r.headline, r.call, r.rows, r.notes)): r for r in reports}.values())
+    return [
+        replace(
+            report,
+            notes=[n for n in report.notes if not any(n in r.notes for r in reports[at + 1 :])],
+        )
+        for at, report in enumerate(reports)
+    ]

@@ -1,9 +1,0 @@
-"""Where the course's own files lie, in a checkout or in an installed wheel."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).resolve().parent
-ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
-
-DATA = ROOT / "data"
-NOTEBOOKS = ROOT / "notebooks"

@@ -1,0 +1,1 @@
+"""The fast tables behind `NGramLM`. To learn the idea, read `lmcourse.markov`."""

@@ -1,0 +1,1 @@
+"""Files, settings and locations: what the commands need, and no student has to read."""
