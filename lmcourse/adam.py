@@ -6,23 +6,30 @@ import numpy as np
 
 from lmcourse.softmax import Array
 
-_MEAN_MEMORY, _SQUARE_MEMORY, _TINY = 0.9, 0.99, 1e-8
+_MEAN_MEMORY = 0.9
+_SQUARE_MEMORY = 0.99
+_TINY = 1e-8
 
 
 class AdamW:
     """Changes `params` in place. Matrices also shrink by `rate * weight_decay` at each step."""
 
     def __init__(self, params: Mapping[str, Array], weight_decay: float = 0.0) -> None:
-        self.params, self.weight_decay, self.steps = params, weight_decay, 0
+        self.params = params
+        self.weight_decay = weight_decay
+        self.steps = 0
         self._means = {name: np.zeros_like(value) for name, value in params.items()}
         self._squares = {name: np.zeros_like(value) for name, value in params.items()}
 
     def step(self, gradients: Mapping[str, Array], rate: float) -> None:
         self.steps += 1
         # Both averages start at 0, so at first they are too small by these factors.
-        mean_share, square_share = 1 - _MEAN_MEMORY**self.steps, 1 - _SQUARE_MEMORY**self.steps
+        mean_share = 1 - _MEAN_MEMORY**self.steps
+        square_share = 1 - _SQUARE_MEMORY**self.steps
         for name, value in self.params.items():
-            gradient, mean, square = gradients[name], self._means[name], self._squares[name]
+            gradient = gradients[name]
+            mean = self._means[name]
+            square = self._squares[name]
             mean += (1 - _MEAN_MEMORY) * (gradient - mean)
             square += (1 - _SQUARE_MEMORY) * (gradient * gradient - square)
             if value.ndim > 1:

@@ -10,14 +10,16 @@ from lmcourse.probes import Encoder
 from lmcourse.softmax import Array
 from lmcourse.tokens import Sentence, as_sentences, as_words
 
-_FOLDS, _L2 = 5, 0.3
+_FOLDS = 5
+_L2 = 0.3
 
 
 def mean_vectors(
     encoder: Encoder, sentences: Iterable[Sentence], words: Iterable[str], level: int
 ) -> dict[str, Array]:
     """Each word's vector at a level, averaged over its uses, if it has any."""
-    wanted, uses = set(words), defaultdict(list)
+    wanted = set(words)
+    uses = defaultdict(list)
     relevant = [s for s in as_sentences(sentences) if not wanted.isdisjoint(s)]
     for start in range(0, len(relevant), 500):
         some = relevant[start : start + 500]
@@ -38,7 +40,8 @@ class AffectScorer:
         lexicon: Mapping[str, float],
         level: int = 1,
     ) -> None:
-        self.encoder, self.level = encoder, level
+        self.encoder = encoder
+        self.level = level
         self.vectors = mean_vectors(encoder, sentences, lexicon, level)
         if len(self.vectors) < 2 * _FOLDS:
             raise ValueError("Too few of the lexicon's words occur in these sentences. Give more.")
@@ -53,7 +56,8 @@ class AffectScorer:
 
     def held_out_correlation(self) -> float:
         """How well it predicts the scores of lexicon words that it was not fitted on."""
-        predicted, folds = np.zeros(len(self._y)), np.arange(len(self._y)) % _FOLDS
+        predicted = np.zeros(len(self._y))
+        folds = np.arange(len(self._y)) % _FOLDS
         for fold in range(_FOLDS):
             weights, bias = _ridge(self._x[folds != fold], self._y[folds != fold])
             predicted[folds == fold] = self._x[folds == fold] @ weights + bias

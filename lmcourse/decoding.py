@@ -30,7 +30,9 @@ class Reshaped(LanguageModel):
     """Another model, with `reshape` applied to each of its distributions."""
 
     def __init__(self, model: LanguageModel, reshape: Callable[[Floats], Floats]) -> None:
-        self.vocab, self.model, self.reshape = checked_model(model).vocab, model, reshape
+        self.vocab = checked_model(model).vocab
+        self.model = model
+        self.reshape = reshape
 
     def next_distribution(self, history: Sentence) -> Floats:
         return np.asarray(self.reshape(self.model.next_distribution(history)), np.float64)

@@ -36,7 +36,8 @@ class WordVectors:
             raise ValueError(
                 f"Give one row for each of the {len(vocab):,} words, not {matrix.shape}."
             )
-        self.vocab, self.matrix = vocab, matrix
+        self.vocab = vocab
+        self.matrix = matrix
 
     def __getitem__(self, word: str) -> Array:
         return np.asarray(self.matrix[self._row(word)])

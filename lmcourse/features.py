@@ -7,7 +7,8 @@ from lmcourse.tokens import Sentence
 
 Features = Callable[[Sentence], list[str]]
 
-_RECENT, _ENDING = 4, 2
+_RECENT = 4
+_ENDING = 2
 
 
 def last_word_only(history: Sentence) -> list[str]:

@@ -74,8 +74,10 @@ class FeedForwardLM(LanguageModel):
     """The model above with tied weights: H = d = `width`, and U is the transpose of E."""
 
     def __init__(self, vocab: Vocabulary, context: int = 4, width: int = 96, seed: int = 0) -> None:
-        self.vocab, rng = checked_vocabulary(vocab), np.random.default_rng(seed)
-        k, d = checked_count(context, "context", 1), checked_count(width, "width", 1)
+        self.vocab = checked_vocabulary(vocab)
+        rng = np.random.default_rng(seed)
+        k = checked_count(context, "context", 1)
+        d = checked_count(width, "width", 1)
         self.settings = {"context": k, "width": d}
         self.set_arrays(
             {

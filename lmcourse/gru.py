@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 
 def gru_states(W_x: ArrayLike, W_h: ArrayLike, ids: Iterable[int], h: float = 0.0) -> list[float]:
     """The state after each id. `W_x` is (V, 3) and `W_h` is (1, 3): reset, update, candidate."""
-    rows, [(h_reset, h_update, h_candidate)] = np.asarray(W_x).tolist(), np.asarray(W_h).tolist()
+    rows = np.asarray(W_x).tolist()
+    [(h_reset, h_update, h_candidate)] = np.asarray(W_h).tolist()
     states = []
     for word in ids:
         x_reset, x_update, x_candidate = rows[word]
-        r, u = _sigmoid(x_reset + h * h_reset), _sigmoid(x_update + h * h_update)
+        r = _sigmoid(x_reset + h * h_reset)
+        u = _sigmoid(x_update + h * h_update)
         h = u * h + (1 - u) * math.tanh(x_candidate + r * h * h_candidate)
         states.append(h)
     return states

@@ -19,7 +19,8 @@ class HeldOut:
         sentences = as_sentences(sentences)
         if not sentences:
             raise ValueError("There is nothing to score: give at least one held-out sentence.")
-        self.model, self.lookup = model, model.table.look_up(sentences)
+        self.model = model
+        self.lookup = model.table.look_up(sentences)
 
     def token_probs(self, smoothing: Smoothing | None = None, order: int | None = None) -> Floats:
         """The probability of every predicted token, as the refitted model would give it."""

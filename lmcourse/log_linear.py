@@ -79,7 +79,8 @@ class LogLinearLM(LanguageModel):
         features: Features = history_features,
         min_count: int = 1,
     ) -> None:
-        self.vocab, self.features = checked_vocabulary(vocab), features
+        self.vocab = checked_vocabulary(vocab)
+        self.features = features
         histories = (history for history, _ in self._steps(sentences))
         counts = Counter(chain.from_iterable(map(self._names, histories)))
         kept = [name for name, count in counts.items() if count >= min_count]
@@ -170,10 +171,10 @@ class LogLinearLM(LanguageModel):
         return [word if word == seen else UNK + word[-2:] for word, seen in zip(words, known)]
 
     def _examples(self, sentences: Iterable[Sentence]) -> list[tuple[list[int], int]]:
-        ids, rows = {word: index for index, word in enumerate(self.vocab)}, self.rows
+        ids = {word: index for index, word in enumerate(self.vocab)}
         return [
             (
-                [rows[name] for name in self._names(history) if name in rows],
+                [self.rows[name] for name in self._names(history) if name in self.rows],
                 ids[word if word in ids else UNK],
             )
             for history, word in self._steps(sentences)

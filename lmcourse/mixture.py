@@ -14,7 +14,9 @@ class Mixture(LanguageModel):
     def __init__(self, first: LanguageModel, second: LanguageModel, weight: float = 0.5) -> None:
         if checked_model(first).vocab.words != checked_model(second).vocab.words:
             raise ValueError("The models' vocabularies differ. Give both the same `vocab`.")
-        self.vocab, self.first, self.second = first.vocab, first, second
+        self.vocab = first.vocab
+        self.first = first
+        self.second = second
         self.weight = checked_number(weight, "weight must be from 0 to 1", lambda w: 0 <= w <= 1)
 
     def next_distribution(self, history: Sentence) -> Floats:

@@ -45,7 +45,9 @@ class NGramLM(LanguageModel):
         self.pruned_below: int | None = None
 
     def _fit(self, table: CountTable, smoothing: Smoothing) -> None:
-        self.order, self.table, self.smoothing = table.order, table, smoothing
+        self.order = table.order
+        self.table = table
+        self.smoothing = smoothing
         self._estimate = smoothing.fit(table)
         self.notes = smoothing.notes(table)
 

@@ -14,7 +14,8 @@ def pruned_table(table: CountTable, min_count: int) -> tuple[CountTable, list[Id
 
     Every word stays. The parts of an n-gram are at least as common as it is, so they stay with it.
     """
-    levels, kept = [table.levels[0]], [np.arange(table.base)]
+    levels = [table.levels[0]]
+    kept = [np.arange(table.base)]
     for level in table.levels[1:]:
         rows = np.flatnonzero(level.counts >= min_count)
         # The level below has closed its gaps, so every row that points there gets a new number.

@@ -26,6 +26,7 @@ def winners_curse(dev: Floats, test: Floats) -> list[float]:
     Both hold perplexities, with a row for each trial and a column for each setting. Of settings
     that tie on dev, the earlier wins.
     """
-    gaps, trials = test - dev, np.arange(len(dev))
+    gaps = test - dev
+    trials = np.arange(len(dev))
     winners = (dev[:, :m].argmin(axis=1) for m in range(1, dev.shape[1] + 1))
     return [float(gaps[trials, columns].mean()) for columns in winners]

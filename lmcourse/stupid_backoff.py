@@ -27,7 +27,8 @@ class StupidBackoff:
             raise TypeError("Give the counts as a model: StupidBackoff(lm.NGramLM(sentences, 3)).")
         rule = "The factor must be a number above 0 and at most 1, such as 0.4"
         self.factor = checked_number(factor, rule, lambda f: 0 < f <= 1)
-        self.table, self.vocab = model.table, model.vocab
+        self.table = model.table
+        self.vocab = model.vocab
 
     def __repr__(self) -> str:
         return f"<StupidBackoff scores of order {self.table.order}, factor {self.factor}>"

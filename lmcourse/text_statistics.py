@@ -41,7 +41,8 @@ def repeated_share(sentences: Iterable[Sentence], order: int) -> float:
 
 def type_token_curve(sentences: Iterable[Sentence]) -> list[int]:
     """The number of distinct words so far, after each running word of the text."""
-    seen, curve = set(), []
+    seen = set()
+    curve = []
     for word in chain.from_iterable(as_sentences(sentences)):
         seen.add(word)
         curve.append(len(seen))

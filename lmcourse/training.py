@@ -17,7 +17,9 @@ from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.vocabulary import Ids
 
 STEP_LIMIT_VARIABLE = "LMCOURSE_MAX_STEPS"  # set it to cut every run short
-_POINTS, _POINTS_PER_CHECK, _WARM_UP = 100, 10, 0.02
+_POINTS = 100
+_POINTS_PER_CHECK = 10
+_WARM_UP = 0.02
 
 Batch = TypeVar("Batch")
 Point = tuple[float, float]  # epochs so far, and the loss in nats
@@ -74,13 +76,15 @@ def run_epochs(
     An interrupt ends the run and is not an error: the model stays as it was then.
     """
     run = Run(_positive(epochs, "epochs"))
-    rate, rng = _positive(rate, "rate"), np.random.default_rng(seed)
+    rate = _positive(rate, "rate")
+    rng = np.random.default_rng(seed)
     first = batches(rng)
     if len(first) == 0:
         raise ValueError("The corpus is empty: give at least one sentence to train on.")
     steps = min(math.ceil(epochs * len(first)), _step_limit())
     stream: Iterator[Batch] = chain(first, chain.from_iterable(batches(rng) for _ in count()))
-    losses, start = [], time.perf_counter()
+    losses = []
+    start = time.perf_counter()
     with tqdm(total=steps, desc="Training", leave=False) as bar:
         try:
             for done, batch in enumerate(islice(stream, steps), 1):

@@ -39,7 +39,8 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, T
 
 def save_model(model: Any, path: str | Path, notes: Mapping[str, Any] | None = None) -> None:
     """Write the model to a file. An earlier file of that name is replaced only by a whole one."""
-    kind, path = type(model).__name__, Path(path)
+    kind = type(model).__name__
+    path = Path(path)
     if _MODULES.get(kind) != type(model).__module__:
         raise TypeError(f"A {kind} cannot be saved. These can: {', '.join(_MODULES)}.")
     with np.errstate(over="ignore"):

@@ -32,7 +32,8 @@ def count_stops(text: str) -> int:
 def split_sentences(paragraph: str) -> list[list[str]]:
     """The tokenised sentences of one paragraph."""
     uses_capitals = paragraph != paragraph.lower()
-    pieces, start = [], 0
+    pieces = []
+    start = 0
     for stop in compiled(_STOP).finditer(paragraph):
         before = paragraph[max(start, stop.end() - 20) : stop.end()]
         after = paragraph[stop.end() : stop.end() + 20].lstrip()

@@ -33,7 +33,8 @@ class PretrainedBert:
 
     def inputs(self, rows: Sequence[Sequence[str]]) -> dict[str, Tensor]:
         """Rows of pieces as a padded batch, each between BERT's own two markers."""
-        tokeniser, longest = self._tokeniser, max(map(len, rows))
+        tokeniser = self._tokeniser
+        longest = max(map(len, rows))
         limit = self._model.config.max_position_embeddings - 2
         if longest > limit:
             raise ValueError(f"This model reads at most {limit} pieces. Give shorter sentences.")
@@ -47,7 +48,8 @@ class PretrainedBert:
     def encode(self, sentences: Iterable[Sentence]) -> list[Array]:
         """For each sentence, (levels, words, width). A word's vector is the mean of its pieces'."""
         split = [self.pieces(sentence) for sentence in as_sentences(sentences)]
-        rows, arrays = [sum(words, []) for words in split], {}
+        rows = [sum(words, []) for words in split]
+        arrays = {}
         groups = group_by_length(rows, _BATCH_TOKENS)
         for group in tqdm(groups, "Reading", leave=False, disable=len(groups) < 3):
             states = self._run(self.body, [rows[i] for i in group], output_hidden_states=True)

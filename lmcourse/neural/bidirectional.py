@@ -45,7 +45,8 @@ class ScalarMix(nn.Module):
 
     def __init__(self, layers: int) -> None:
         super().__init__()
-        self.scores, self.gamma = nn.Parameter(torch.zeros(layers)), nn.Parameter(torch.ones(()))
+        self.scores = nn.Parameter(torch.zeros(layers))
+        self.gamma = nn.Parameter(torch.ones(()))
 
     def forward(self, layers: Tensor) -> Tensor:
         return scalar_mix(layers, self.scores, self.gamma)

@@ -57,7 +57,9 @@ class StackedLM(nn.Module):
         self, embedding: nn.Module, layers: Sequence[nn.Module], output: nn.Module, p: float
     ) -> None:
         super().__init__()
-        self.embedding, self.layers, self.output = embedding, nn.ModuleList(layers), output
+        self.embedding = embedding
+        self.layers = nn.ModuleList(layers)
+        self.output = output
         self.dropout = nn.Dropout(p)
 
     def forward(self, ids: Tensor) -> Tensor:

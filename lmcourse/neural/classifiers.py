@@ -18,7 +18,8 @@ from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.training import Run, Watcher, shuffled_batches
 from lmcourse.vocabulary import Ids
 
-_BATCH_EXAMPLES, _BATCH_TOKENS = 64, 800
+_BATCH_EXAMPLES = 64
+_BATCH_TOKENS = 800
 
 
 def _numbered(labels: Sequence[str], examples: int) -> tuple[list[str], Tensor]:
@@ -37,10 +38,8 @@ class MixProbe(nn.Module):
         self.names, targets = _numbered(labels, levels.shape[1])
         vectors = torch.tensor(levels, dtype=torch.float32)
         with seeded(0):
-            self.mix, self.head = (
-                ScalarMix(len(levels)),
-                nn.Linear(levels.shape[2], len(self.names)),
-            )
+            self.mix = ScalarMix(len(levels))
+            self.head = nn.Linear(levels.shape[2], len(self.names))
 
         def loss(rows: Ids) -> Tensor:
             return nn.functional.cross_entropy(self(vectors[:, rows]), targets[rows])
@@ -81,7 +80,8 @@ class FineTunedBert(nn.Module):
 
     def __init__(self, bert: PretrainedBert, classes: int = 2, forget: bool = False) -> None:
         super().__init__()
-        self.bert, self.names = bert, [str(number) for number in range(classes)]
+        self.bert = bert
+        self.names = [str(number) for number in range(classes)]
         with seeded(0):
             self.body = type(bert.body)(bert.body.config) if forget else deepcopy(bert.body)
             self.head = nn.Linear(bert.body.config.hidden_size, classes)
@@ -115,7 +115,8 @@ class FineTunedBert(nn.Module):
         return optimise(self, loss, batches, epochs=epochs, rate=rate, watch=watch)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[str]:
-        rows, best = self._rows(sentences), dict[int, int]()
+        rows = self._rows(sentences)
+        best = dict[int, int]()
         self.eval()
         with torch.no_grad():
             for group in group_by_length(rows, _BATCH_TOKENS):

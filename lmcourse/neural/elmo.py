@@ -30,7 +30,8 @@ class ELMo(NeuralLM):
         dropout: float = 0.0,
         seed: int = 0,
     ) -> None:
-        width, layers = checked_count(width, "width", 1), checked_count(layers, "layers", 1)
+        width = checked_count(width, "width", 1)
+        layers = checked_count(layers, "layers", 1)
         with seeded(seed):
             super().__init__(vocab, width, layers=layers, dropout=checked_dropout(dropout))
             self.rightwards, self.leftwards = (

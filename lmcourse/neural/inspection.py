@@ -12,7 +12,8 @@ from lmcourse.neural.by_hand import lstm_cell, lstm_gates
 from lmcourse.neural.recurrent import RecurrentLM
 from lmcourse.tokens import Sentence, as_sentences
 
-_WIDTH, _INPUT_SIZE = 32, 0.1
+_WIDTH = 32
+_INPUT_SIZE = 0.1
 
 
 def gradient_norms(steps: int, scale: float, forget_bias: float) -> dict[str, Floats]:
@@ -27,7 +28,8 @@ def gradient_norms(steps: int, scale: float, forget_bias: float) -> dict[str, Fl
         return torch.randn(_WIDTH, blocks * _WIDTH, generator=random).double() / math.sqrt(_WIDTH)
 
     inputs = (_INPUT_SIZE * torch.randn(steps + 1, 8, _WIDTH, generator=random)).double()
-    plain, gated = (matrix(1), scale * matrix(1)), (matrix(4), scale * matrix(4))
+    plain = (matrix(1), scale * matrix(1))
+    gated = (matrix(4), scale * matrix(4))
     bias = torch.tensor([0, forget_bias, 0, 0]).repeat_interleave(_WIDTH)
     norms = {}
     for name in ("RNN", "LSTM"):

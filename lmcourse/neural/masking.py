@@ -2,7 +2,8 @@
 
 from torch import Tensor, nn
 
-MASKED_SHARE, SWAPPED_SHARE = 0.8, 0.1  # of the chosen tokens; the rest stay as they are
+MASKED_SHARE = 0.8  # of the chosen tokens
+SWAPPED_SHARE = 0.1  # the rest of them stay as they are
 
 
 def corrupt(

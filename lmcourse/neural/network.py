@@ -34,7 +34,8 @@ class Network(nn.Module, ABC):
 
     def __init__(self, vocab: Vocabulary, **settings: Any) -> None:
         super().__init__()
-        self.vocab, self.settings = checked_vocabulary(vocab), settings
+        self.vocab = checked_vocabulary(vocab)
+        self.settings = settings
 
     @abstractmethod
     def loss(self, batch: Batch) -> Tensor:

@@ -24,7 +24,8 @@ class AdaptiveSoftmax(nn.Module):
     def __init__(self, size: int, width: int) -> None:
         super().__init__()
         cuts = [cut for cut in _CUTS if cut < size] + [size]
-        self.common, self.classes = cuts[0], list(pairwise(cuts))
+        self.common = cuts[0]
+        self.classes = list(pairwise(cuts))
         self.class_vectors = nn.Parameter(torch.zeros(len(self.classes), width))
         self.class_bias = nn.Parameter(torch.zeros(len(self.classes)))
         self.bias = nn.Parameter(torch.zeros(size))
@@ -43,8 +44,10 @@ class AdaptiveSoftmax(nn.Module):
     def losses(self, states: Tensor, table: Tensor, targets: Tensor) -> Tensor:
         """(N,): minus the log probability of each target, scoring only the words that it needs."""
         sizes = [self.common, *(high - low for low, high in self.classes)]
-        tables, biases = table.split(sizes), self.bias.split(sizes)
-        first_choice, losses = targets.clone(), states.new_zeros(len(targets))
+        tables = table.split(sizes)
+        biases = self.bias.split(sizes)
+        first_choice = targets.clone()
+        losses = states.new_zeros(len(targets))
         for c, (low, high) in enumerate(self.classes):
             rows = ((low <= targets) & (targets < high)).nonzero()[:, 0]
             first_choice[rows] = self.common + c

@@ -25,7 +25,8 @@ class RecurrentLM(NeuralLM):
     ) -> None:
         if cell not in _CELLS:
             raise ValueError(f"cell must be 'lstm' or 'rnn', not {cell!r}.")
-        width, layers = checked_count(width, "width", 1), checked_count(layers, "layers", 1)
+        width = checked_count(width, "width", 1)
+        layers = checked_count(layers, "layers", 1)
         with seeded(seed):
             super().__init__(
                 vocab, width, layers=layers, cell=cell, dropout=checked_dropout(dropout)

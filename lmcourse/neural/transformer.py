@@ -29,9 +29,12 @@ from lmcourse.vocabulary import Vocabulary
 class Block(nn.Module):
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
-        self.heads, self.dropout = heads, nn.Dropout(dropout)
-        self.W_in, self.W_out = _matrix(width, 3 * width), _matrix(width, width)
-        self.W_up, self.W_down = _matrix(width, 4 * width), _matrix(4 * width, width)
+        self.heads = heads
+        self.dropout = nn.Dropout(dropout)
+        self.W_in = _matrix(width, 3 * width)
+        self.W_out = _matrix(width, width)
+        self.W_up = _matrix(width, 4 * width)
+        self.W_down = _matrix(4 * width, width)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         attend = partial(multi_head, W_in=self.W_in, W_out=self.W_out, heads=self.heads, mask=mask)
@@ -127,7 +130,8 @@ class MaskedLM(TiedNetwork):
         with seeded(seed):
             super().__init__(vocab, width, layers=layers, heads=heads, dropout=dropout, rate=rate)
             self.stack = Stack(width, layers, heads, dropout)
-        self.mask_id, self.mask_vector = len(vocab), nn.Parameter(torch.zeros(width))
+        self.mask_id = len(vocab)
+        self.mask_vector = nn.Parameter(torch.zeros(width))
 
     def _inputs(self, ids: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """The embeddings, and who may look at whom."""

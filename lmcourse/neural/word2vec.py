@@ -14,7 +14,8 @@ from lmcourse.tokens import Sentence, as_sentences
 from lmcourse.vocabulary import Vocabulary
 from lmcourse.word2vec import noise_distribution
 
-_NOISE_PER_PAIR, _NOISE_PER_BATCH = 5, 100
+_NOISE_PER_PAIR = 5
+_NOISE_PER_BATCH = 100
 _COMMON_SHARE = 1e-3  # a word that makes up more of the text than this is sometimes skipped
 
 
@@ -26,7 +27,8 @@ class Word2Vec(Network):
     def __init__(
         self, vocab: Vocabulary, width: int = 64, window: int = 3, cbow: bool = False, seed: int = 0
     ) -> None:
-        width, window = checked_count(width, "width", 1), checked_count(window, "window", 1)
+        width = checked_count(width, "width", 1)
+        window = checked_count(window, "window", 1)
         super().__init__(vocab, width=width, window=window, cbow=bool(cbow))
         with seeded(seed):
             self.E = nn.Parameter(torch.randn(len(vocab), width) / width)
@@ -51,7 +53,8 @@ class Word2Vec(Network):
             raise ValueError(
                 "The model has no word counts yet. Call `model.count(sentences)` first."
             )
-        ids, near = batch.targets, self._pairs(batch, counts)  # (B, T) and (B, T, T)
+        ids = batch.targets
+        near = self._pairs(batch, counts)
         inputs, outputs = (nn.functional.embedding(ids, table) for table in (self.E, self.C))
         pairs = near.sum(2)  # (B, T)
         if self.settings["cbow"]:

@@ -45,8 +45,10 @@ class CountTable:
     """`levels[n - 1]` holds the n-grams. A unigram's row is its word's id."""
 
     def __init__(self, sentences: Sequence[Sentence], order: int, vocab: Vocabulary) -> None:
-        self.order, self.vocab = order, vocab
-        self.bos, self.base = len(vocab), len(vocab) + 1
+        self.order = order
+        self.vocab = vocab
+        self.bos = len(vocab)
+        self.base = len(vocab) + 1
         tokens, positions = self._stream(sentences)
         counts = np.bincount(tokens, minlength=self.base)
         counts[self.bos] = 0
@@ -73,7 +75,8 @@ class CountTable:
         """Find every predicted token of these sentences."""
         tokens, positions = self._stream(sentences)
         predicted = np.flatnonzero(positions > 0)
-        contexts, ngrams = [np.zeros(len(predicted), np.int64)], [tokens[predicted]]
+        contexts = [np.zeros(len(predicted), np.int64)]
+        ngrams = [tokens[predicted]]
         rows = tokens
         for level in self.levels[1:]:
             contexts.append(rows[predicted - 1])
@@ -88,7 +91,8 @@ class CountTable:
         # A history that is already padded means the same as one that is not.
         words = tuple(dropwhile(lambda word: word == BOS, as_words(history)))
         before = [self.bos, *self.vocab.encode(words[-self.order :]).tolist()]
-        contexts, ngrams = [np.array([0])], [np.arange(size)]
+        contexts = [np.array([0])]
+        ngrams = [np.arange(size)]
         for width, level in enumerate(self.levels[1:], start=1):
             context = self._row(before[-width:]) if width <= len(before) else UNSEEN
             # One context's n-grams are neighbours in the sorted keys.
@@ -123,7 +127,8 @@ class CountTable:
     def up_to(self, order: int) -> "CountTable":
         """The same counts, without the levels above `order`."""
         table = copy(self)
-        table.order, table.levels = order, self.levels[:order]
+        table.order = order
+        table.levels = self.levels[:order]
         return table
 
     def _row(self, ids: list[int]) -> int:

@@ -40,7 +40,8 @@ class Backoff(Smoothing):
         probs = np.full(len(lookup.ngrams[0]), 1 / size)
         totals_below, discounts_below = np.array([size]), np.zeros(1)
         for level, contexts, ngrams in zip(table.levels, lookup.contexts, lookup.ngrams):
-            totals, followers = at(level.totals, contexts), at(level.followers, contexts)
+            totals = at(level.totals, contexts)
+            followers = at(level.followers, contexts)
             # A context that every word has followed has nobody to give to, so it keeps its counts.
             discounts = np.where(followers < size, self.discount, 0.0)
             # What the order below gives to the words not seen here, in counts.

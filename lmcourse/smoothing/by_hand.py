@@ -42,7 +42,8 @@ def interpolate(
 
 def back_off(row: Row, lower: Mapping[str, float], discount: float) -> Pmf:
     """Discount the seen words, and share what that frees among the unseen ones only."""
-    total, rest = sum(row.values()), sum(p for word, p in lower.items() if word not in row)
+    total = sum(row.values())
+    rest = sum(p for word, p in lower.items() if word not in row)
     if total == 0 or rest == 0:
         return normalised(row or lower)
     weight = discount * len(row) / total / rest
@@ -58,7 +59,8 @@ def discounted(row: Row, lower: Mapping[str, float], discount: float) -> Pmf:
     """Absolute discounting: what the discount frees is shared among all words."""
     if not row:
         return dict(lower)
-    total, freed = sum(row.values()), discount * len(row)
+    total = sum(row.values())
+    freed = discount * len(row)
     return {w: (max(row.get(w, 0) - discount, 0) + freed * p) / total for w, p in lower.items()}
 
 

@@ -50,7 +50,8 @@ def components(table: CountTable, lookup: Lookup) -> Floats:
     """The estimates to be mixed: a row for each of 1/V, P_1, ..., P_N, a column for each pair."""
     rows = [np.full(len(lookup.ngrams[0]), 1 / len(table.vocab))]
     for level, contexts, ngrams in zip(table.levels, lookup.contexts, lookup.ngrams):
-        counts, totals = at(level.counts, ngrams), at(level.totals, contexts)
+        counts = at(level.counts, ngrams)
+        totals = at(level.totals, contexts)
         rows.append(np.where(totals > 0, counts / np.maximum(totals, 1), rows[-1]))
     return np.array(rows)
 

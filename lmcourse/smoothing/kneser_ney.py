@@ -39,7 +39,7 @@ class KneserNey(Smoothing):
 
     def notes(self, table: CountTable) -> list[str]:
         orders = [str(n) for n, d in enumerate(self.discounts(table), start=1) if d is FALLBACK]
-        where = f"order{'s' * (len(orders) > 1)} {', '.join(orders)}"
+        where = ("orders " if len(orders) > 1 else "order ") + ", ".join(orders)
         return [f"fallback discounts {tuple(FALLBACK)} at {where}"] if orders else []
 
 

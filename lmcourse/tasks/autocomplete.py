@@ -45,7 +45,8 @@ def keystrokes(sentence: Sentence, suggest: Suggest) -> int:
     Suggestions show before each letter. A word costs the letters typed and then one more key,
     which either accepts it or is the space after it.
     """
-    words, pressed = as_words(sentence), 0
+    words = as_words(sentence)
+    pressed = 0
     for position, word in enumerate(words):
         typed = 0
         while typed < len(word) and word not in suggest(words[:position], word[:typed]):
@@ -65,7 +66,8 @@ def keystrokes_saved(sentences: Iterable[Sentence], suggest: Suggest) -> float:
 def _likeliest(vocab: Vocabulary, distribution: Floats, prefix: str, k: int) -> list[str]:
     if not isinstance(prefix, str):
         raise TypeError(f"The prefix is the letters typed so far, such as 'eco', not {prefix!r}.")
-    k, ids = checked_count(k, "k", 0), vocab.starting_with(prefix)
+    k = checked_count(k, "k", 0)
+    ids = vocab.starting_with(prefix)
     ids = ids[distribution[ids] > 0]
     if 0 < k < len(ids):  # only those as likely as the k-th need sorting
         ids = ids[distribution[ids] >= np.partition(distribution[ids], -k)[-k]]

@@ -16,7 +16,8 @@ def homophone_choices(
     Each choice makes the sentence likeliest, with the rest as written. Ties go alphabetically.
     """
     rivals = {word: sorted(words) for words in map(as_words, sets) for word in words}
-    model, choices = checked_model(model), []
+    model = checked_model(model)
+    choices = []
     for sentence in as_sentences(sentences):
         places = [(i, word) for i, word in enumerate(sentence) if word in rivals]
         variants = [with_word(sentence, i, rival) for i, word in places for rival in rivals[word]]

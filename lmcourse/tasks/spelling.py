@@ -53,7 +53,8 @@ class Corrector:
         rule = "edit_prob must be a number above 0 and at most 1, such as 0.001"
         self.edit_prob = checked_number(edit_prob, rule, lambda p: 0 < p <= 1)
         self.max_distance = checked_count(max_distance, "max_distance", 0)
-        self.model, self.weight = checked_model(model), checked_weight(weight)
+        self.model = checked_model(model)
+        self.weight = checked_weight(weight)
         self._lexicon = Lexicon(filter(_is_word, model.vocab))
         self._unknown = UnknownWords(model.vocab, spelling)
         self._near: dict[str, dict[str, int]] = {}
@@ -97,7 +98,8 @@ class Corrector:
         if isinstance(self.model, NGramLM):
             # Words out of the model's reach add the same to every candidate.
             start = max(position - self.model.order + 1, 0)
-            sentence, position = sentence[start : position + self.model.order], position - start
+            sentence = sentence[start : position + self.model.order]
+            position -= start
         variants = [with_word(sentence, position, word) for word in words]
         return [sum(log_probs) for log_probs in self.model.log_probs_by_sentence(variants)]
 

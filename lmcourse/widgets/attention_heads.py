@@ -11,8 +11,12 @@ from lmcourse.widgets.frame import Demo, choice, slider, text_box
 from lmcourse.widgets.look import BLUE, GREY, ORANGE
 from lmcourse.widgets.markup import clipped, paragraph, typed_tokens
 
-_MOST_WORDS, _LEFT, _TOP, _SIDE = 14, 120, 76, 250
-_THUMBNAILS_LEFT, _THUMBNAILS_WIDTH = 430, 360
+_MOST_WORDS = 14
+_LEFT = 120
+_TOP = 76
+_SIDE = 250
+_THUMBNAILS_LEFT = 430
+_THUMBNAILS_WIDTH = 360
 
 
 class Attending(Protocol):
@@ -25,7 +29,9 @@ def attention_by_head(
 ) -> Demo:
     """One head's weights in full, beside the other heads of its layer."""
     shapes = {name: model.attention_weights([]).shape for name, model in models.items()}
-    chosen, layer, head = choice(list(models)), slider("Layer", 1, 1, 2), slider("Head", 1, 1, 2)
+    chosen = choice(list(models))
+    layer = slider("Layer", 1, 1, 2)
+    head = slider("Head", 1, 1, 2)
 
     def fit_sliders(_change: object = None) -> None:
         layer.max, head.max = shapes[chosen.value][:2]
@@ -67,7 +73,8 @@ def _grid(weights: Array, left: float, top: float, side: float, outline: str) ->
 
 
 def _draw(tokens: list[str], heads: Array, head: int) -> str:
-    cell, parts = _SIDE / len(tokens), _grid(heads[head], _LEFT, _TOP, _SIDE, GREY)
+    cell = _SIDE / len(tokens)
+    parts = _grid(heads[head], _LEFT, _TOP, _SIDE, GREY)
     for n, token in enumerate(clipped(token, 11) for token in tokens):
         x = _LEFT + (n + 0.5) * cell
         parts += [
@@ -88,7 +95,8 @@ def _draw(tokens: list[str], heads: Array, head: int) -> str:
     columns = math.ceil(len(heads) / rows)
     side = min(_SIDE / rows - 22, _THUMBNAILS_WIDTH / columns - 10)
     for n, weights in enumerate(heads):
-        left, top = _THUMBNAILS_LEFT + n % columns * (side + 10), _TOP + n // columns * (side + 24)
+        left = _THUMBNAILS_LEFT + n % columns * (side + 10)
+        top = _TOP + n // columns * (side + 24)
         parts += _grid(weights, left, top, side, ORANGE if n == head else GREY)
         parts.append(svg.text(left + side / 2, top + side + 11, str(n + 1)))
     return svg.picture(_TOP + _SIDE + 6, "The attention weights of one head", parts) + paragraph(

@@ -13,7 +13,10 @@ from lmcourse.widgets.frame import Demo, PressCounter, slider
 from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import paragraph
 
-_HIGHEST_ORDER, _SAMPLES, _LONGEST, _SHORTEST_MARKED = 6, 4, 45, 5
+_HIGHEST_ORDER = 6
+_SAMPLES = 4
+_LONGEST = 45
+_SHORTEST_MARKED = 5
 
 
 def copied_spans(text: Corpus | Sequence[Sentence]) -> Demo:
@@ -29,7 +32,8 @@ def copied_spans(text: Corpus | Sequence[Sentence]) -> Demo:
     index = _Concordance(sentences, highest.vocab)
 
     def redraw(order: int, repeat: int) -> str:
-        model, rng = highest.refit(order=order), np.random.default_rng([order, repeat])
+        model = highest.refit(order=order)
+        rng = np.random.default_rng([order, repeat])
         samples = [model.sample(rng, max_length=_LONGEST) for _ in range(_SAMPLES)]
         pieces = [list(index.cut(sample)) for sample in samples]
         spans = [len(span) for sample in pieces for span, source in sample if source is not None]
@@ -59,14 +63,17 @@ class _Concordance:
 
     def cut(self, words: list[str]) -> Iterator[tuple[list[str], int | None]]:
         """From the left, each long copied span with its sentence's number, or else one word."""
-        ids, start = self._vocab.encode(words), 0
+        ids = self._vocab.encode(words)
+        start = 0
         while start < len(words):
-            places, length = np.flatnonzero(self._stream == ids[start]), 1
+            places = np.flatnonzero(self._stream == ids[start])
+            length = 1
             while start + length < len(words):
                 longer = places[self._stream[places + length] == ids[start + length]]
                 if not len(longer):
                     break
-                places, length = longer, length + 1
+                places = longer
+                length += 1
             marked = length >= _SHORTEST_MARKED
             end = start + (length if marked else 1)
             yield words[start:end], int(self._ends.searchsorted(places[0])) if marked else None
@@ -74,7 +81,8 @@ class _Concordance:
 
 
 def _marked(pieces: list[tuple[list[str], int | None]], sources: list[str]) -> str:
-    parts, colours = [], [BLUE, ORANGE]
+    parts = []
+    colours = [BLUE, ORANGE]
     for span, source in pieces:
         words = escape(" ".join(span))
         if source is None:

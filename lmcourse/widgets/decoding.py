@@ -12,7 +12,9 @@ from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import code, paragraph, typed_tokens
 
 _TEMPERATURES = (0.05, 0.3, 0.5, 0.7, 0.85, 1, 1.2, 1.5, 2, 3)
-_WORDS, _SAMPLES, _NEW_WORDS = 6, 2, 20
+_WORDS = 6
+_SAMPLES = 2
+_NEW_WORDS = 20
 
 Reshape = Callable[[Floats, float, int], Floats]
 
@@ -43,7 +45,8 @@ def decoding_dials(
 
 
 def _draw(reshaped: Reshaped, history: list[str], rng: np.random.Generator) -> str:
-    before, after = reshaped.model.next_distribution(history), reshaped.next_distribution(history)
+    before = reshaped.model.next_distribution(history)
+    after = reshaped.next_distribution(history)
     order = np.argsort(-before, kind="stable")
     groups = [(reshaped.vocab.words[index], [index], BLUE) for index in order[:_WORDS]]
     groups.append((f"{len(order[_WORDS:]):,} other words", list(order[_WORDS:]), ORANGE))

@@ -62,6 +62,6 @@ def _draw(text: str, order: int, position: int) -> str:
         if first_seen
         else "It sees the whole history."
     )
-    cut = f" Only the first {_MOST_WORDS} words are drawn." * (len(typed) > _MOST_WORDS)
+    cut = f" Only the first {_MOST_WORDS} words are drawn." if len(typed) > _MOST_WORDS else ""
     picture = svg.picture(_BASELINE + 40, "Arcs from context words to the next word", parts, page)
     return picture + paragraph(f"The model uses {factor}. {forgotten}{cut}")

@@ -53,8 +53,11 @@ def draws_converging(
 def _ruler(
     pmf: Mapping[str, float], colours: dict[str, str], points: Sequence[float], drawn: Sequence[str]
 ) -> list[str]:
-    left, width = 50, 720
-    title = "Where each u fell" + f" (the first {_MOST_DOTS})" * (len(points) > _MOST_DOTS)
+    left = 50
+    width = 720
+    title = "Where each u fell"
+    if len(points) > _MOST_DOTS:
+        title += f" (the first {_MOST_DOTS})"
     parts = [svg.text(left, 10, title, "start", font_weight=600), svg.text(left, 102, "0")]
     for (outcome, mass), edge in zip(pmf.items(), accumulate(pmf.values())):
         start = left + width * (edge - mass)

@@ -50,7 +50,8 @@ def uses_by_level(
     train: Sequence[Use], train_levels: Array, test: Sequence[Use], test_levels: Array
 ) -> Demo:
     """The vectors are those of `probes.contextual_vectors`."""
-    probed, levels = _Probed(train, train_levels, test, test_levels), len(train_levels)
+    probed = _Probed(train, train_levels, test, test_levels)
+    levels = len(train_levels)
     return Demo(
         "One word, many vectors",
         "move from layer 0 upwards, and watch the senses come apart. Rest the pointer on a mark "

@@ -43,8 +43,11 @@ class Demo(Card):
         borrowed: bool = False,
         slow: bool = False,
     ) -> None:
-        self.title, self.controls = title, dict(controls)
-        self._draw, self._borrowed, self._slow = draw, borrowed, slow
+        self.title = title
+        self.controls = dict(controls)
+        self._draw = draw
+        self._borrowed = borrowed
+        self._slow = slow
         self.picture = ipywidgets.HTML()
         row = ipywidgets.HBox([*controls.values(), *extras])
         row.add_class("lm-controls")

@@ -16,7 +16,8 @@ from lmcourse.tokens import Sentence
 from lmcourse.widgets.frame import Demo, button, choice
 from lmcourse.widgets.markup import clipped, code, counted, notice, paragraph
 
-_OPTIONS, _ROUNDS = 4, 100
+_OPTIONS = 4
+_ROUNDS = 100
 _FLOOR = 1e-12  # an unsmoothed model may rule out every option
 _BETS = {"A hunch: 40%": 0.4, "Fairly sure: 70%": 0.7, "Certain: 97%": 0.97}
 
@@ -38,7 +39,8 @@ def guessing_game(model: LanguageModel, sentences: Sequence[Sentence], seed: int
         return rounds[len(played) % len(rounds)]
 
     def pick(index: int) -> None:
-        stake, is_right = _BETS[bet.value], list(current().model_bets)[index] == current().truth
+        stake = _BETS[bet.value]
+        is_right = list(current().model_bets)[index] == current().truth
         played.append((current(), stake if is_right else (1 - stake) / (_OPTIONS - 1)))
         demo.redraw()
 
@@ -75,7 +77,8 @@ def _rounds(
     rounds = []
     for index in rng.permutation(len(places))[:_ROUNDS]:
         sentence, at = places[index]
-        history, likely = list(sentence[:at]), model.next_distribution(sentence[:at])
+        history = list(sentence[:at])
+        likely = model.next_distribution(sentence[:at])
         options = {sentence[at]}
         while len(options) < _OPTIONS:
             other, position = places[rng.integers(len(places))]

@@ -12,7 +12,8 @@ from lmcourse.widgets.markup import clipped, notice, paragraph, shaded_cell, tab
 if TYPE_CHECKING:
     from lmcourse.neural.recurrent import RecurrentLM
 
-_MOST_WORDS, _PER_LINE = 33, 11
+_MOST_WORDS = 33
+_PER_LINE = 11
 
 
 def gates_along(

@@ -8,7 +8,9 @@ from lmcourse.widgets.frame import Demo, slider
 from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import paragraph
 
-_STEPS, _LOWEST, _HIGHEST = 40, -9, 6
+_STEPS = 40
+_LOWEST = -9
+_HIGHEST = 6
 
 
 def gradient_through_time() -> Demo:

@@ -53,5 +53,5 @@ def _draw(size: int, longest: int) -> str:
     total = sum(size**length for length in range(longest + 1))
     return svg.picture(325, "Bars of the number of sentences by length", parts) + paragraph(
         f"With {counted(size, 'word')} to choose from, a table of all sentences up to length "
-        f"{longest} needs <b>{_large(total)}</b> row{'s' * (total != 1)}."
+        f"{longest} needs <b>{_large(total)}</b> {'row' if total == 1 else 'rows'}."
     )

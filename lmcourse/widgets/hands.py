@@ -11,8 +11,10 @@ from lmcourse.widgets.question import Option, find_question
 
 class ShowOfHands(Card):
     def __init__(self, setting: str, question: str, options: list[Option]) -> None:
-        self.options, self.is_revealed = options, False
-        self.picture, self.toggle = ipywidgets.HTML(), button("", self._flip)
+        self.options = options
+        self.is_revealed = False
+        self.picture = ipywidgets.HTML()
+        self.toggle = button("", self._flip)
         heading = prose("Hands up", "lm-title") + prose(f"{setting} {question}".strip())
         super().__init__(heading, self.picture, ipywidgets.HBox([self.toggle]))
         self.add_class("lm-hands")
@@ -28,9 +30,11 @@ class ShowOfHands(Card):
 
     def _option(self, letter: str, option: Option) -> str:
         is_marked = self.is_revealed and option.right
-        body = prose(f"**{letter}{' ✓' * is_marked}**\u2003{option.text}")
-        why = prose(option.why, "lm-why") * self.is_revealed
-        return f'<div class="lm-option{" lm-right" * is_marked}">{body}{why}</div>'
+        label = f"{letter} ✓" if is_marked else letter
+        classes = "lm-option lm-right" if is_marked else "lm-option"
+        body = prose(f"**{label}**\u2003{option.text}")
+        why = prose(option.why, "lm-why") if self.is_revealed else ""
+        return f'<div class="{classes}">{body}{why}</div>'
 
 
 def show_of_hands(name: str, setting: str = "") -> ShowOfHands:

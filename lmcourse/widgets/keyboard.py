@@ -16,7 +16,8 @@ def live_autocomplete(
     models: Mapping[str, LanguageModel], text: str = "we must protect our c"
 ) -> Demo:
     """The words that each of some named models would offer, at every key."""
-    typed, chosen = text_box("Type", text), choice(list(models))
+    typed = text_box("Type", text)
+    chosen = choice(list(models))
 
     def accept() -> None:
         history, prefix = _split(typed.value)

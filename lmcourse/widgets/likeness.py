@@ -15,7 +15,9 @@ from lmcourse.widgets.markup import clipped, code, paragraph
 Text = Sequence[Sentence]
 Curve = list[tuple[float, float]]
 
-_BIN, _LAST_BIN, _POINTS = 5, 14, 150
+_BIN = 5
+_LAST_BIN = 14
+_POINTS = 150
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,12 @@
 """One look for every widget and figure. Text takes the theme's colour; hues only mark shapes."""
 
 # After Okabe and Ito's palette for colour-blind readers, with a blue that also shows on black.
-BLUE, ORANGE, GREEN, PINK, RED, SKY = (
-    "#2b87c8",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#d55e00",
-    "#56b4e9",
-)
+BLUE = "#2b87c8"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+PINK = "#cc79a7"
+RED = "#d55e00"
+SKY = "#56b4e9"
 GREY = "#8c8c8c"
 SERIES = (BLUE, ORANGE, GREEN, PINK, RED, SKY)
 

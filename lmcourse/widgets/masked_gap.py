@@ -10,7 +10,8 @@ from lmcourse.widgets import svg
 from lmcourse.widgets.frame import Demo, choice, text_box
 from lmcourse.widgets.markup import MAX_TYPED, notice, paragraph, typed_tokens
 
-_BARS, _REACH = 6, 12  # words on each side: even at a piece a letter, BERT has room
+_BARS = 6
+_REACH = 12  # words on each side: even at a piece a letter, BERT has room
 
 
 class Filling(Protocol):

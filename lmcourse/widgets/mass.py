@@ -29,7 +29,8 @@ def masses(rule: str, first: float, longest: int) -> list[float]:
     """The mass of each length. Which words are chosen does not matter: their pmf sums to 1."""
     if rule == NO_EOS:
         return [1.0] * (longest + 1)
-    by_length, going = [], 1.0
+    by_length = []
+    going = 1.0
     for length in range(longest + 1):
         stop = first / 2**length if rule == FADING else first
         by_length.append(going * stop)

@@ -46,7 +46,8 @@ def _draw(held_out: HeldOut, amounts: list[float], target: float) -> str:
     probs = held_out.token_probs(Interpolation(weights))
     score = float(logs_of(probs).mean())
     axes = svg.Axes(30, 100, 740, 30, _SCALE, (0, 1))
-    parts, left = [], 30.0
+    parts = []
+    left = 30.0
     for (name, colour), weight in zip(_ORDERS.items(), weights):
         parts.append(svg.rect(left, 26, 740 * weight - 1, 22, colour))
         if 740 * weight > svg.text_width(name):

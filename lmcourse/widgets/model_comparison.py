@@ -15,7 +15,9 @@ from lmcourse.widgets.frame import Demo, PressCounter, text_box
 from lmcourse.widgets.look import BLUE, GREEN
 from lmcourse.widgets.markup import clipped, notice, paragraph, typed_tokens
 
-_MOST_WORDS, _NEW_WORDS, _TEMPERATURE = 20, 4, 0.6
+_MOST_WORDS = 20
+_NEW_WORDS = 4
+_TEMPERATURE = 0.6
 
 
 def side_by_side(

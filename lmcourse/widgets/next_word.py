@@ -12,14 +12,16 @@ from lmcourse.widgets import svg
 from lmcourse.widgets.frame import Demo, button, slider, text_box
 from lmcourse.widgets.markup import code, counted, notice, paragraph, typed_tokens
 
-_HIGHEST_ORDER, _BARS = 5, 8
+_HIGHEST_ORDER = 5
+_BARS = 8
 
 
 def next_word_bars(sentences: Iterable[Sentence], text: str = "we must work with the") -> Demo:
     """The likeliest next words after any text, by the order of the model."""
     highest = NGramLM(sentences, _HIGHEST_ORDER)
     models = {order: highest.refit(order=order) for order in range(1, _HIGHEST_ORDER + 1)}
-    typed, order = text_box("So far", text), slider("Order N", 3, 1, _HIGHEST_ORDER)
+    typed = text_box("So far", text)
+    order = slider("Order N", 3, 1, _HIGHEST_ORDER)
     rng = np.random.default_rng(0)
 
     def add_a_word() -> None:

@@ -30,7 +30,8 @@ def all_questions() -> dict[str, tuple[str, list[Option]]]:
 
 class Question(Card):
     def __init__(self, question: str, options: list[Option]) -> None:
-        self.question, self.options = question, options
+        self.question = question
+        self.options = options
         labels = [re.sub(r"\*(\w[^*]*)\*", r"“\1”", option.text) for option in options]
         self.choices = ipywidgets.RadioButtons(options=labels, value=None, layout={"width": "auto"})
         self.reveal = button("Show the answer", self._explain)
@@ -52,8 +53,10 @@ class Question(Card):
         for option in self.options:
             label = self.choices.options[self.options.index(option)]
             title = f"{'✓' if option.right else '✗'} **{label}**"
-            body = prose(title + " (your choice)" * (option is chosen)) + prose(option.why)
-            parts.append(f'<div class="lm-option{" lm-right" * option.right}">{body}</div>')
+            if option is chosen:
+                title += " (your choice)"
+            classes = "lm-option lm-right" if option.right else "lm-option"
+            parts.append(f'<div class="{classes}">{prose(title)}{prose(option.why)}</div>')
         self.explanation.value = "".join(parts)
         self.choices.layout.display = self.reveal.layout.display = "none"
 

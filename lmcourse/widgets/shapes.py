@@ -8,7 +8,8 @@ from lmcourse.widgets.look import BLUE, GREEN, GREY, ORANGE
 from lmcourse.widgets.markup import paragraph
 
 _WIDTHS = (16, 32, 64, 96, 128, 256, 512)
-_CENTRE, _WIDEST = 290, 500
+_CENTRE = 290
+_WIDEST = 500
 
 
 def network_shapes() -> Demo:
@@ -30,7 +31,8 @@ def network_shapes() -> Demo:
 
 def _layer(y: float, numbers: int, pieces: int, colour: str, label: str) -> list[str]:
     width = _WIDEST * math.log(numbers) / math.log(100_000)
-    left, piece = _CENTRE - width / 2, width / pieces
+    left = _CENTRE - width / 2
+    piece = width / pieces
     boxes = [
         svg.rect(left + n * piece + 1, y - 12, piece - 2, 24, colour, rx=4, opacity=0.35)
         for n in range(pieces)
@@ -50,7 +52,9 @@ def _step(y: float, action: str, weights: str, size: int, total: int, colour: st
 
 def _draw(V: int, k: int, d: int, H: int, tied: bool) -> str:
     H = d if tied else H
-    table, hidden, output = V * d, k * d * H + H, V if tied else H * V + V
+    table = V * d
+    hidden = k * d * H + H
+    output = V if tied else H * V + V
     total = table + hidden + output
     scoring = "E again, and c" if tied else f"U: {H} × {V:,}, and c"
     parts = [

@@ -11,7 +11,8 @@ from lmcourse.widgets.frame import Demo, text_box
 from lmcourse.widgets.look import RED
 from lmcourse.widgets.markup import clipped, paragraph, typed_tokens
 
-_MAX_TOKENS, _DARKEST_BITS = 60, 16
+_MAX_TOKENS = 60
+_DARKEST_BITS = 16
 
 
 def surprisal_colours(
@@ -47,5 +48,5 @@ def _row(name: str, model: LanguageModel, words: list[str]) -> str:
 def _token(word: str, bits: float, is_known: bool) -> str:
     shade = round(170 * min(bits / _DARKEST_BITS, 1))
     style = f"background:{RED}{shade:02x};padding:2px 6px;border-radius:4px;text-align:center"
-    note = f"{bits:.1f}" + " as UNK" * (not is_known)
+    note = f"{bits:.1f}" if is_known else f"{bits:.1f} as UNK"
     return f'<span style="{style}">{escape(word)}<br><small>{note}</small></span>'

@@ -106,7 +106,9 @@ class Axes:
         return parts + ticks
 
     def bar(self, x: float, value: float, fill: str, width: float = 0.76, **more: float) -> str:
-        left, right, top = self.x(x - width / 2), self.x(x + width / 2), self.y(value)
+        left = self.x(x - width / 2)
+        right = self.x(x + width / 2)
+        top = self.y(value)
         return rect(left, top, right - left, self.top + self.height - top, fill, **more)
 
     def level(self, value: float, **more: float | str) -> str:
@@ -120,7 +122,8 @@ def labelled_bars(rows: Sequence[tuple[str, float, str]], slots: int, descriptio
     longest = max((value for _, value, _ in rows), default=0) or 1
     parts = []
     for index, (label, value, note) in enumerate(rows):
-        y, length = 14 + 24 * index, 480 * value / longest
+        y = 14 + 24 * index
+        length = 480 * value / longest
         parts += [
             text(142, y, clipped(label, 16), "end", font_size=14),
             rect(150, y - 9, max(length, 1), 18, BLUE, rx=2),
@@ -133,7 +136,9 @@ def before_and_after(
     rows: Sequence[tuple[str, float, float, str]], slots: int, description: str
 ) -> str:
     """For each (label, before, after, colour): a thin grey bar, and a thick one under it."""
-    left, length, parts = 190, 470, []
+    left = 190
+    length = 470
+    parts = []
     for index, (label, before, after, colour) in enumerate(rows):
         y = 18 + 32 * index
         parts += [
@@ -167,6 +172,7 @@ def marker(x: float, y: float, kind: int, fill: str, size: float, hover: str = "
 
 def spread_out(points: Array, box: tuple[float, float, float, float]) -> list[tuple[float, float]]:
     """(N, 2) points, stretched to fill a box of (left, top, width, height)."""
-    low, span = points.min(axis=0), np.ptp(points, axis=0)
+    low = points.min(axis=0)
+    span = np.ptp(points, axis=0)
     shares = np.where(span > 1e-4, (points - low) / np.maximum(span, 1e-4), 0.5)
     return [(box[0] + box[2] * x, box[1] + box[3] * y) for x, y in shares.tolist()]

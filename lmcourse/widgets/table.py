@@ -13,7 +13,9 @@ from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import MAX_TYPED, clipped, code, notice, paragraph, typed_words
 
 SAM = "I am Sam\nSam I am\nI do not like green eggs and ham"
-_MOST_ROWS, _MOST_COLUMNS, _MOST_WORDS = 24, 20, 30
+_MOST_ROWS = 24
+_MOST_COLUMNS = 20
+_MOST_WORDS = 30
 
 
 def count_table(count_ngrams: Callable[..., markov.Counts] = markov.count_ngrams) -> Demo:
@@ -64,8 +66,9 @@ def _table(
         cells = [_cell(row.get(w, 0), total, (context, w) in used, as_counts) for w in shown]
         name = escape(" ".join(clipped(word, 12) for word in context)) or "(none)"
         rows.append(f'<tr><th scope="row">{name}</th>{"".join(cells)}</tr>')
-    cut = len(counts) > _MOST_ROWS or len(columns) > _MOST_COLUMNS
-    note = "An empty cell is a zero." + " Only part of the table fits here." * cut
+    note = "An empty cell is a zero."
+    if len(counts) > _MOST_ROWS or len(columns) > _MOST_COLUMNS:
+        note += " Only part of the table fits here."
     return (
         f'<div class="lm-scroll"><table>{"".join(rows)}</table></div>{paragraph(note, "lm-quiet")}'
     )

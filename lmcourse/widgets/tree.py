@@ -63,11 +63,15 @@ def _draw(joint: Joint, path: History) -> str:
     depth = max(len(prefix) for prefix, *_ in nodes)
     column = svg.WIDTH / depth
     parts = [svg.text(column * (i + 0.5), 9, f"step {i + 1}", opacity=0.7) for i in range(depth)]
-    factors, left = [], 1.0
+    factors = []
+    left = 1.0
     for prefix, top, mass, probability in nodes:
-        walked, ahead = prefix == path[: len(prefix)], prefix[: len(path)] == path
+        walked = prefix == path[: len(prefix)]
+        ahead = prefix[: len(path)] == path
         colour = ORANGE if walked else GREY if prefix[-1] == EOS else BLUE
-        x, y, height = column * (len(prefix) - 1), 22 + _HEIGHT * top, _HEIGHT * mass
+        x = column * (len(prefix) - 1)
+        y = 22 + _HEIGHT * top
+        height = _HEIGHT * mass
         strength = 0.6 if walked else 0.45 if ahead else 0.15
         parts.append(svg.rect(x + 2, y + 1, column - 4, height - 2, colour, rx=4, opacity=strength))
         if height >= 13:

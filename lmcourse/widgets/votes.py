@@ -10,7 +10,9 @@ from lmcourse.softmax import softmax
 from lmcourse.widgets.frame import Demo, text_box, tick_box
 from lmcourse.widgets.markup import clipped, paragraph, shaded_cell, table, typed_tokens
 
-_WORDS, _MOST_ROWS, _DARKEST = 7, 12, 6.0
+_WORDS = 7
+_MOST_ROWS = 12
+_DARKEST = 6.0
 
 
 def feature_votes(model: LogLinearLM, text: str = "we must keep working") -> Demo:

@@ -11,7 +11,9 @@ from lmcourse.widgets.frame import Demo, choice, slider, text_box
 from lmcourse.widgets.look import SERIES
 from lmcourse.widgets.markup import clipped, code, notice, paragraph, typed_tokens
 
-_MOST_WORDS, _HEIGHT, _LINE = 4, 310, 16
+_MOST_WORDS = 4
+_HEIGHT = 310
+_LINE = 16
 
 
 def neighbour_map(tables: Mapping[str, WordVectors], text: str = "china teachers billion") -> Demo:
@@ -46,18 +48,19 @@ def _draw(vectors: WordVectors, typed: list[str], count: int) -> str:
         project(unit_length(np.array([vectors[word] for word in owner]))),
         (20, 20, 660, _HEIGHT - 40),
     )
-    parts, taken = [], [(x - 4, x + 4, y) for x, y in points]
+    parts = []
+    taken = [(x - 4, x + 4, y) for x, y in points]
     for word, (x, y) in sorted(zip(owner, points), key=lambda pair: pair[0] not in seeds):
-        label, kind = clipped(word, 15), seeds.index(owner[word])
+        label = clipped(word, 15)
+        kind = seeds.index(owner[word])
         right = x + 9 + svg.text_width(label, 14)
         line = _free_line(taken, x + 9, right, y)
         taken.append((x + 9, right, line))
+        weight = 700 if word in seeds else 400
         parts += [
             svg.line(x, y, x + 8, line, opacity=0.3),
             svg.marker(x, y, kind, SERIES[kind], 7 if word in seeds else 4),
-            svg.text(
-                x + 9, line, label, "start", font_size=14, font_weight=400 + 300 * (word in seeds)
-            ),
+            svg.text(x + 9, line, label, "start", font_size=14, font_weight=weight),
         ]
     nearest = ", ".join(f"{escape(w)} {cos:.2f}" for w, cos in list(near[seeds[0]].items())[:5])
     return (
