@@ -42,15 +42,13 @@ def learn_merges(word_counts: Mapping[str, int], n_merges: int) -> list[Pair]:
     """Merge the commonest pair in every word, `n_merges` times or until no pair is left."""
     n_merges = checked_count(n_merges, "n_merges", 0)
     words = _Words(word_counts)
-    # The best pair is last. An entry whose count has changed since is skipped when it comes up.
-    queue = sorted((count, pair) for pair, count in words.pairs.items())
     merges: list[Pair] = []
-    while queue and len(merges) < n_merges:
-        count, best = queue.pop()
-        if count == words.pairs[best]:
-            merges.append(best)
-            for pair in words.merge(best):
-                insort(queue, (words.pairs[pair], pair))
+    for _ in range(n_merges):
+        best = words.pop_commonest_pair()
+        if best is None:  # every word is in one piece
+            break
+        words.merge(best)
+        merges.append(best)
     return merges
 
 
@@ -65,9 +63,17 @@ class _Words:
         for word in self.counts:
             for pair in pairwise(word):
                 self.holders[pair].add(word)
+        self.queue = sorted((count, pair) for pair, count in self.pairs.items())  # the best is last
 
-    def merge(self, best: Pair) -> list[Pair]:
-        """Merge a pair everywhere, and return the pairs that now have a new count above 0."""
+    def pop_commonest_pair(self) -> Pair | None:
+        while self.queue:
+            count, pair = self.queue.pop()
+            if count == self.pairs[pair]:  # if not, a merge has changed its count since
+                return pair
+        return None
+
+    def merge(self, best: Pair) -> None:
+        """Merge a pair everywhere, and queue each pair that now has a new count above 0."""
         changes: dict[Pair, int] = defaultdict(int)
         for word in self.holders.pop(best):
             for pair in pairwise(self.symbols[word]):
@@ -77,7 +83,9 @@ class _Words:
                 changes[pair] += self.counts[word]
                 self.holders[pair].add(word)
         self.pairs.update(changes)
-        return [pair for pair, change in changes.items() if change and self.pairs[pair] > 0]
+        for pair, change in changes.items():
+            if change != 0 and self.pairs[pair] > 0:
+                insort(self.queue, (self.pairs[pair], pair))
 
 
 def segment(word: str, merges: Iterable[Pair]) -> list[str]:

@@ -47,7 +47,8 @@ def conditional(joint: Mapping[History, float], history: Sentence) -> dict[str, 
     mass: dict[str, float] = defaultdict(float)
     for sentence, probability in joint.items():
         if probability > 0 and sentence[: len(history)] == history:
-            mass[(*sentence, EOS)[len(history)]] += probability
+            next_word = (*sentence, EOS)[len(history)]
+            mass[next_word] += probability
     if not mass:
         raise UnseenHistoryError.after(history)
     return normalised(mass)

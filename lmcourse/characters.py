@@ -30,9 +30,10 @@ def flat_bits_per_character(
     letter_bits: float,
 ) -> float:
     """With the simplest speller: each letter of an unknown word, and its end, costs the same."""
-    letters = sum(len(word) + 1 for word in chain.from_iterable(sentences) if word not in known)
-    bits = -math.fsum(chain.from_iterable(log_probs)) / math.log(2) + letter_bits * letters
-    return bits / count_characters(sentences)
+    token_bits = -math.fsum(chain.from_iterable(log_probs)) / math.log(2)  # from nats
+    unknown = [word for sentence in sentences for word in sentence if word not in known]
+    spelling_bits = letter_bits * sum(len(word) + 1 for word in unknown)
+    return (token_bits + spelling_bits) / count_characters(sentences)
 
 
 class SpellingModel:

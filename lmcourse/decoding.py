@@ -10,6 +10,7 @@ from lmcourse.model import Floats, LanguageModel, logs_of
 from lmcourse.softmax import softmax
 from lmcourse.support.settings import checked_count, checked_number
 from lmcourse.tokens import Sentence
+from lmcourse.vocabulary import Ids
 
 
 def temper(probs: Floats, temperature: float = 1.0, k: int | None = None) -> Floats:
@@ -18,12 +19,21 @@ def temper(probs: Floats, temperature: float = 1.0, k: int | None = None) -> Flo
     Of equally likely entries, the earlier is kept.
     """
     rule = "The temperature must be a number above 0"
-    logits = logs_of(probs) / checked_number(temperature, rule, lambda t: 0 < t < math.inf)
+    temperature = checked_number(temperature, rule, lambda t: 0 < t < math.inf)
+    logits = logs_of(probs) / temperature  # the power, taken in logs so that it cannot underflow
     if k is not None and checked_count(k, "k", 1) < len(probs):
-        last_place = np.partition(probs, -k)[-k]
-        tied = np.flatnonzero(probs == last_place)
-        logits[probs < last_place] = logits[tied[k - (probs > last_place).sum() :]] = -np.inf
+        kept = np.zeros(len(probs), bool)
+        kept[_likeliest(probs, k)] = True
+        logits[~kept] = -np.inf  # the log of 0
     return softmax(logits)
+
+
+def _likeliest(probs: Floats, k: int) -> Ids:
+    """The ids of the k likeliest entries. Only those that could be among them are sorted."""
+    kth_highest = np.partition(probs, -k)[-k]
+    ids = np.flatnonzero(probs >= kth_highest)  # more than k, if there is a tie
+    ranking = np.argsort(-probs[ids], kind="stable")  # stable: ties keep their order
+    return ids[ranking[:k]]
 
 
 class Reshaped(LanguageModel):

@@ -16,16 +16,18 @@ def unit_length(vectors: Array) -> Array:
 def nearest(vectors: Array, index: int, k: int) -> list[tuple[int, float]]:
     """The k other rows with the highest cosine to row `index`, as (row, cosine), highest first."""
     directions = unit_length(vectors)
-    cosines = directions @ directions[index]
-    rows = [row for row in np.argsort(-cosines, kind="stable")[: k + 1].tolist() if row != index]
-    return [(row, float(cosines[row])) for row in rows[:k]]
+    cosines = directions @ directions[index]  # (N,): at length 1, a dot product is a cosine
+    ranking = np.argsort(-cosines, kind="stable")
+    others = ranking[ranking != index]
+    return [(row, float(cosines[row])) for row in others[:k].tolist()]
 
 
 def project(vectors: Array) -> Array:
     """(N, 2): the centred vectors along their two directions of greatest spread (PCA)."""
     centred = vectors - vectors.mean(axis=0)
-    directions = np.linalg.svd(centred, full_matrices=False)[2][:2]
-    return np.pad(centred @ directions.T, [(0, 0), (0, 2 - len(directions))])
+    _, _, directions = np.linalg.svd(centred, full_matrices=False)  # rows, greatest spread first
+    points = centred @ directions[:2].T
+    return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])  # zeros, if there was no second
 
 
 class WordVectors:

@@ -19,7 +19,7 @@ def surprisals(sentence: Sentence, prob: Callable[[str, History], float]) -> lis
             probability = prob(word, history)
         except UnseenHistoryError:  # reached only through a step of probability 0
             probability = 0.0
-        bits.append(0.0 - math.log2(probability) if probability > 0 else math.inf)
+        bits.append(0.0 - math.log2(probability) if probability > 0 else math.inf)  # never -0.0
     return bits
 
 

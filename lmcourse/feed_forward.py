@@ -25,26 +25,39 @@ _BATCH = 512
 
 def windows(ids: Sequence[int] | Ids, k: int, bos: int, eos: int) -> tuple[Ids, Ids]:
     """A sentence's T + 1 examples: the k ids before each token (T + 1, k), and the tokens."""
-    padded = np.array([*[bos] * k, *ids, eos])
-    return padded[np.arange(len(ids) + 1)[:, None] + np.arange(k)], padded[k:]
+    tokens = np.array([*ids, eos])
+    context = [bos] * k
+    contexts = []
+    for token in tokens.tolist():
+        contexts.append(context)
+        context = [*context, token][1:]  # the window slides on by one
+    return np.array(contexts, np.int64), tokens
 
 
 def embed(E: Array, contexts: Ids) -> Array:
     """(B, k d): each context's embeddings side by side, the oldest word first."""
-    return E[contexts].reshape(len(contexts), -1)
+    vectors = E[contexts]  # (B, k, d): a row of E for each id
+    return vectors.reshape(len(contexts), -1)
 
 
 def forward(params: Params, x: Array) -> tuple[Array, Array]:
     """The hidden units and the probabilities."""
-    h = np.tanh(x @ params["W"] + params["b"])  # (B, H)
-    return h, softmax(h @ params["U"] + params["c"])  # (B, V)
+    h = np.tanh(x @ params["W"] + params["b"])  # (B, H): without tanh, the layers would be one
+    z = h @ params["U"] + params["c"]  # (B, V): a score for each word
+    return h, softmax(z)
 
 
 def backward(params: Params, x: Array, h: Array, probs: Array, targets: Ids) -> dict[str, Array]:
     """The gradients of the mean loss with respect to U, c, W, b and x."""
-    dz = logit_gradient(probs, targets)  # (B, V)
-    da = (dz @ params["U"].T) * (1 - h * h)  # (B, H)
-    return {"U": h.T @ dz, "c": dz.sum(0), "W": x.T @ da, "b": da.sum(0), "x": da @ params["W"].T}
+    dz = logit_gradient(probs, targets)  # (B, V): what was predicted less what happened
+    dU = h.T @ dz  # (H, V): z = h U + c, and the product sums over the examples
+    dc = dz.sum(axis=0)  # (V,): every example added the same c
+    dh = dz @ params["U"].T  # (B, H): each unit answers for every score that it fed
+    da = dh * (1 - h * h)  # (B, H): h = tanh(a), whose slope is 1 - h²
+    dW = x.T @ da  # (k d, H): a = x W + b, so the same three steps again
+    db = da.sum(axis=0)  # (H,)
+    dx = da @ params["W"].T  # (B, k d)
+    return {"U": dU, "c": dc, "W": dW, "b": db, "x": dx}
 
 
 def embedding_gradient(dx: Array, contexts: Ids, V: int) -> Array:
@@ -62,12 +75,17 @@ def count_parameters(V: int, k: int, d: int, H: int) -> int:
 
 def widest_network(budget: int, V: int, k: int, tied: bool) -> int:
     """The largest d = H that needs at most `budget` parameters, or 0 if there is none."""
-    return widest_within(budget, lambda d: count_parameters(V, k, d, d) - tied * d * V)
+
+    def size(width: int) -> int:
+        untied = count_parameters(V, k, d=width, H=width)
+        return untied - width * V if tied else untied  # a tied U is E again, and costs nothing
+
+    return widest_within(budget, size)
 
 
 def widest_within(budget: int, size: Callable[[int], int]) -> int:
     """The same for any `size` of a width, which must grow, and be at least that width."""
-    return bisect_right(range(1, budget + 1), budget, key=size)
+    return bisect_right(range(1, budget + 1), budget, key=size)  # how many of the widths fit
 
 
 class FeedForwardLM(LanguageModel):

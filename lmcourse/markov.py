@@ -34,7 +34,7 @@ def count_ngrams(sentences: Iterable[Sentence], order: int) -> Counts:
         for word in (*sentence, EOS):
             row = counts.setdefault(context, {})
             row[word] = row.get(word, 0) + 1
-            context = (*context, word)[1:]
+            context = (*context, word)[1:]  # the oldest word drops out
     return counts
 
 

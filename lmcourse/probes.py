@@ -38,9 +38,14 @@ def static_vectors(vectors: WordVectors, uses: Sequence[Use], window: int = 0) -
 def nearest_centroid(train: Array, labels: Sequence[str], test: Array) -> list[str]:
     """For each test vector, the label whose mean is nearest. A tie goes to the commoner label."""
     names = [name for name, _ in Counter(labels).most_common()]
-    centroids = [train[np.array(labels) == name].mean(axis=0, dtype=np.float64) for name in names]
-    distances = np.linalg.norm(test[:, None] - np.array(centroids), axis=2)
-    return [names[index] for index in distances.argmin(axis=1)]
+    centroids = np.zeros((len(names), train.shape[1]))  # (labels, width)
+    for row, name in enumerate(names):
+        centroids[row] = train[np.array(labels) == name].mean(axis=0, dtype=np.float64)
+    guesses = []
+    for vector in test:
+        distances = np.linalg.norm(centroids - vector, axis=1)  # (labels,)
+        guesses.append(names[distances.argmin()])  # of equals, argmin takes the first
+    return guesses
 
 
 def sense_hits(
@@ -53,7 +58,8 @@ def sense_hits(
     """1 for each test use whose sense is found, and else 0. Each word gets its own classifier."""
     hits = np.zeros(len(test))
     for word in {use.word for use in test}:
-        known, asked = ([i for i, use in enumerate(us) if use.word == word] for us in (train, test))
+        known = [i for i, use in enumerate(train) if use.word == word]
+        asked = [i for i, use in enumerate(test) if use.word == word]
         if not known:
             raise ValueError(f"No training use has the word {word!r}. Label some, or leave it out.")
         senses = [train[i].sense for i in known]
@@ -87,9 +93,16 @@ def error_reductions(
     Both systems have 1 for each right answer and 0 for each wrong one. Where the baseline makes no
     errors, the result is 0 if the new system makes none either, and otherwise -inf.
     """
-    errors = 1 - np.array([baseline, new], np.float64)
-    totals = (errors[:, np.asarray(draw, int)].sum(axis=1).tolist() for draw in draws)
-    return [
-        (before - after) / before if before else -np.inf if after else 0.0
-        for before, after in totals
-    ]
+    baseline_errors, new_errors = 1 - np.array([baseline, new], np.float64)
+    shares = []
+    for draw in draws:
+        examples = np.asarray(draw, int)  # the same for both systems
+        before = float(baseline_errors[examples].sum())
+        after = float(new_errors[examples].sum())
+        if before > 0:
+            shares.append((before - after) / before)
+        elif after > 0:
+            shares.append(-np.inf)
+        else:
+            shares.append(0.0)
+    return shares

@@ -19,5 +19,5 @@ def string_id(sentence: Sentence, words: Sequence[str]) -> int | None:
     for word in as_words(sentence):
         if word not in digits:
             return None
-        position = position * len(digits) + digits[word]
+        position = position * len(digits) + digits[word]  # base len(words), with no digit 0
     return position

@@ -14,10 +14,15 @@ def split_without_leaks(
     speeches: Sequence[tuple[int, Sequence[Sentence]]], test_years: Container[int]
 ) -> tuple[Sentences, Sentences]:
     """Train and test sentences, by whole speeches. A sentence that is in both leaves train."""
-    test = [sentence for year, text in speeches if year in test_years for sentence in text]
-    held_out = set(map(tuple, test))
-    rest = (sentence for year, text in speeches if year not in test_years for sentence in text)
-    return [sentence for sentence in rest if tuple(sentence) not in held_out], test
+    train: Sentences = []
+    test: Sentences = []
+    for year, text in speeches:
+        if year in test_years:
+            test += text
+        else:
+            train += text
+    in_test = set(map(tuple, test))
+    return [sentence for sentence in train if tuple(sentence) not in in_test], test
 
 
 def winners_curse(dev: Floats, test: Floats) -> list[float]:
@@ -26,7 +31,10 @@ def winners_curse(dev: Floats, test: Floats) -> list[float]:
     Both hold perplexities, with a row for each trial and a column for each setting. Of settings
     that tie on dev, the earlier wins.
     """
-    gaps = test - dev
-    trials = np.arange(len(dev))
-    winners = (dev[:, :m].argmin(axis=1) for m in range(1, dev.shape[1] + 1))
-    return [float(gaps[trials, columns].mean()) for columns in winners]
+    gaps = test - dev  # (trials, settings)
+    every_trial = np.arange(len(dev))
+    curse = []
+    for m in range(1, dev.shape[1] + 1):
+        chosen = dev[:, :m].argmin(axis=1)  # (trials,): the choice never looks at test
+        curse.append(float(gaps[every_trial, chosen].mean()))
+    return curse

@@ -33,7 +33,7 @@ def repeated_share(sentences: Iterable[Sentence], order: int) -> float:
     order = checked_count(order, "order", 1)
     total = distinct = 0
     for sentence in as_sentences(sentences):
-        ngrams = list(zip(*(sentence[start:] for start in range(order))))
+        ngrams = [tuple(sentence[end - order : end]) for end in range(order, len(sentence) + 1)]
         total += len(ngrams)
         distinct += len(set(ngrams))
     return (total - distinct) / total if total else 0.0

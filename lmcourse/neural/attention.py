@@ -22,27 +22,38 @@ def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tu
 def attention_mask(lengths: Tensor, T: int, causal: bool) -> Tensor:
     """(B, T, T): no query sees padding, and with `causal`, none sees a later position."""
     places = torch.arange(T, device=lengths.device)
-    mask = (places < lengths[:, None, None]).expand(-1, T, -1)
-    return mask & (places <= places[:, None]) if causal else mask
+    is_real = places < lengths[:, None]  # (B, T): which keys are not padding
+    mask = is_real[:, None, :].expand(-1, T, -1)  # (B, T, T): the same row for every query
+    if causal:
+        mask = mask & (places[None, :] <= places[:, None])  # key (column) <= query (row)
+    return mask
 
 
 def attend_by_head(x: Tensor, W_in: Tensor, heads: int, mask: Tensor) -> tuple[Tensor, Tensor]:
     """The heads' results side by side (B, T, d), and their weights (B, heads, T, T)."""
-    parts = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in (x @ W_in).chunk(3, 2))
-    queries, keys, values = parts  # each (B, heads, T, d / heads)
-    mixed, weights = attention(queries, keys, values, mask[:, None])
-    return mixed.transpose(1, 2).flatten(2), weights
+
+    def by_head(part: Tensor) -> Tensor:
+        part = part.unflatten(2, (heads, -1))  # (B, T, heads, d / heads): a slice for each head
+        return part.transpose(1, 2)  # (B, heads, T, d / heads): heads are one more batch axis
+
+    queries, keys, values = (x @ W_in).chunk(3, dim=2)  # each (B, T, d), from one product
+    mask = mask[:, None]  # (B, 1, T, T): the same for every head
+    mixed, weights = attention(by_head(queries), by_head(keys), by_head(values), mask)
+    return mixed.transpose(1, 2).flatten(2), weights  # `by_head` undone
 
 
 def multi_head(x: Tensor, W_in: Tensor, W_out: Tensor, heads: int, mask: Tensor) -> Tensor:
     """Self-attention. `W_in` (d, 3d) makes queries, keys and values; `W_out` mixes the heads."""
-    return attend_by_head(x, W_in, heads, mask)[0] @ W_out
+    side_by_side, _ = attend_by_head(x, W_in, heads, mask)  # (B, T, d)
+    return side_by_side @ W_out  # (B, T, d)
 
 
 def position_vectors(T: int, d: int) -> Tensor:
     """(T, d): a sine and a cosine of the position for each of d / 2 ever lower frequencies."""
-    angles = torch.arange(T)[:, None] / 10_000 ** (torch.arange(0, d, 2) / d)
-    return torch.stack([angles.sin(), angles.cos()], 2).flatten(1)
+    slowness = 10_000 ** (torch.arange(0, d, 2) / d)  # (d / 2,): from 1 towards 10,000
+    angles = torch.arange(T)[:, None] / slowness  # (T, d / 2)
+    pairs = torch.stack([angles.sin(), angles.cos()], dim=2)  # (T, d / 2, 2)
+    return pairs.flatten(1)  # (T, d): sine, cosine, sine, cosine, ...
 
 
 def layer_norm(x: Tensor) -> Tensor:
@@ -53,4 +64,5 @@ def layer_norm(x: Tensor) -> Tensor:
 def block(x: Tensor, attend: Layer, W_up: Tensor, W_down: Tensor) -> Tensor:
     """Attention and then a feed-forward network. Each reads a normalised x and adds to x."""
     x = x + attend(layer_norm(x))
-    return x + (layer_norm(x) @ W_up).relu() @ W_down
+    hidden = (layer_norm(x) @ W_up).relu()  # (B, T, wider): each position on its own
+    return x + hidden @ W_down  # (B, T, d): adding leaves the gradient a straight way back

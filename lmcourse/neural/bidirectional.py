@@ -9,9 +9,11 @@ from torch import Tensor, nn
 
 def reverse_padded(x: Tensor, lengths: Tensor) -> Tensor:
     """Each row's real steps in reverse, with its padding where it was."""
-    steps = torch.arange(x.shape[1], device=x.device)
-    source = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-    return x[torch.arange(len(x), device=x.device)[:, None], source]
+    rows = torch.arange(len(x), device=x.device)[:, None]  # (B, 1)
+    steps = torch.arange(x.shape[1], device=x.device)  # (T,)
+    last = lengths[:, None] - 1  # (B, 1): each row's last real step
+    source = torch.where(steps <= last, last - steps, steps)  # (B, T): where each step comes from
+    return x[rows, source]  # result[i, t] = x[i, source[i, t]], for all rows at once
 
 
 def align_directions(forward: Tensor, backward: Tensor, lengths: Tensor) -> Tensor:
@@ -20,9 +22,11 @@ def align_directions(forward: Tensor, backward: Tensor, lengths: Tensor) -> Tens
     Both inputs are (B, T + 1, H), in their own order of reading, from the start marker on.
     `lengths` counts words. Padding becomes 0.
     """
-    joined = torch.cat([forward[:, 1:], reverse_padded(backward[:, 1:], lengths)], dim=2)
-    real = torch.arange(joined.shape[1], device=joined.device) < lengths[:, None]
-    return joined * real[..., None]
+    rightwards = forward[:, 1:]  # (B, T, H): step 0 had read only the marker
+    leftwards = reverse_padded(backward[:, 1:], lengths)  # (B, T, H): back in the words' order
+    joined = torch.cat([rightwards, leftwards], dim=2)  # (B, T, 2H)
+    real = torch.arange(joined.shape[1], device=joined.device) < lengths[:, None]  # (B, T)
+    return joined.masked_fill(~real[..., None], 0)
 
 
 def bilm_loss(forward_logits: Tensor, backward_logits: Tensor, ids: Tensor) -> Tensor:
@@ -31,13 +35,16 @@ def bilm_loss(forward_logits: Tensor, backward_logits: Tensor, ids: Tensor) -> T
     Each set of logits is (T + 1, V), in its own order of reading.
     """
     marker = ids.new_zeros(1)
-    targets = torch.cat([ids, marker, ids.flip(0), marker])
-    return nn.functional.cross_entropy(torch.cat([forward_logits, backward_logits]), targets)
+    forward_targets = torch.cat([ids, marker])  # (T + 1,)
+    backward_targets = torch.cat([ids.flip(0), marker])  # (T + 1,): the marker still comes last
+    logits = torch.cat([forward_logits, backward_logits])  # (2T + 2, V): one mean over both
+    return nn.functional.cross_entropy(logits, torch.cat([forward_targets, backward_targets]))
 
 
 def scalar_mix(layers: Tensor, scores: Tensor, gamma: Tensor) -> Tensor:
     """gamma times the mean of the layers on the first axis, weighted by softmax(scores)."""
-    return gamma * torch.einsum("l,l...->...", scores.softmax(0), layers)
+    shares = scores.softmax(0)  # (layers,): positive, and they sum to 1
+    return gamma * torch.einsum("l,l...->...", shares, layers)  # the sum of shares[l] * layers[l]
 
 
 class ScalarMix(nn.Module):

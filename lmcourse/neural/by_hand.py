@@ -27,7 +27,8 @@ def padded_loss(logits: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
 def clip_gradients(gradients: Sequence[Tensor], max_norm: float) -> list[Tensor]:
     """All the gradients as one vector, shortened to `max_norm` if it is longer."""
     norm = torch.cat([gradient.flatten() for gradient in gradients]).norm().item()
-    return [gradient * (max_norm / max(norm, max_norm)) for gradient in gradients]
+    scale = max_norm / max(norm, max_norm)  # at most 1, and one for all, so the direction is kept
+    return [gradient * scale for gradient in gradients]
 
 
 def lstm_gates(x: Tensor, h: Tensor, W_x: Tensor, W_h: Tensor, b: Tensor) -> tuple[Tensor, ...]:
@@ -47,7 +48,10 @@ def lstm_cell(
 
 def dropout(x: Tensor, p: float, training: bool) -> Tensor:
     """In training, set each entry to 0 with probability p, and scale up the rest to make up."""
-    return x * (torch.rand_like(x) >= p) / (1 - p) if training else x
+    if not training:
+        return x
+    dropped = torch.rand_like(x) < p  # a new draw for every entry
+    return x.masked_fill(dropped, 0) / (1 - p)  # so each entry's expected value is as it was
 
 
 class StackedLM(nn.Module):

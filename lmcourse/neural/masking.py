@@ -1,5 +1,6 @@
 """BERT's objective: spoil some tokens, and recover them from both sides."""
 
+import torch
 from torch import Tensor, nn
 
 MASKED_SHARE = 0.8  # of the chosen tokens
@@ -11,8 +12,11 @@ def corrupt(
 ) -> tuple[Tensor, Tensor]:
     """The model's input, and which tokens were chosen. `choose` and `treat` are uniform draws."""
     chosen = choose < rate
-    spoilt = ids.where(~chosen | (treat >= MASKED_SHARE + SWAPPED_SHARE), random_ids)
-    return spoilt.masked_fill(chosen & (treat < MASKED_SHARE), mask_id), chosen
+    masked = chosen & (treat < MASKED_SHARE)
+    swapped = chosen & ~masked & (treat < MASKED_SHARE + SWAPPED_SHARE)
+    spoilt = torch.where(swapped, random_ids, ids)  # so that no word can be taken on trust
+    spoilt = torch.where(masked, mask_id, spoilt)
+    return spoilt, chosen
 
 
 def masked_loss(logits: Tensor, ids: Tensor, chosen: Tensor) -> Tensor:

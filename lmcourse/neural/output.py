@@ -10,8 +10,11 @@ _CUTS = (500, 2000, 5000)
 
 def two_level_log_probs(class_logits: Tensor, word_logits: Tensor, classes: Tensor) -> Tensor:
     """log P(class of w) + log P(w | its class) for each word w, whose class is `classes[w]`."""
-    totals = [word_logits[classes == c].logsumexp(0) for c in range(len(class_logits))]
-    return class_logits.log_softmax(0)[classes] + word_logits - torch.stack(totals)[classes]
+    of_class = class_logits.log_softmax(0)  # (C,)
+    within_class = torch.zeros_like(word_logits)  # (V,)
+    for c in range(len(class_logits)):
+        within_class[classes == c] = word_logits[classes == c].log_softmax(0)  # its only rivals
+    return of_class[classes] + within_class  # (V,)
 
 
 class AdaptiveSoftmax(nn.Module):

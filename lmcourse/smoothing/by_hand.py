@@ -35,19 +35,30 @@ def interpolate(
     """A weighted mean of the uniform pmf and each order's. An unseen context repeats the last."""
     pmfs = [uniform(vocab)]
     for length, counts in enumerate(tables):
-        row = counts.get(context[len(context) - length :])
+        row = counts.get(context[len(context) - length :])  # after the last `length` words
         pmfs.append(normalised(row) if row else pmfs[-1])
-    return {w: sum(weight * pmf.get(w, 0) for weight, pmf in zip(weights, pmfs)) for w in vocab}
+    mixed = {}
+    for word in vocab:
+        mixed[word] = sum(weight * pmf.get(word, 0) for weight, pmf in zip(weights, pmfs))
+    return mixed
 
 
 def back_off(row: Row, lower: Mapping[str, float], discount: float) -> Pmf:
     """Discount the seen words, and share what that frees among the unseen ones only."""
     total = sum(row.values())
-    rest = sum(p for word, p in lower.items() if word not in row)
-    if total == 0 or rest == 0:
+    unseen_mass = sum(p for word, p in lower.items() if word not in row)
+    if total == 0:  # an unseen context
         return normalised(row or lower)
-    weight = discount * len(row) / total / rest
-    return {w: (row[w] - discount) / total if w in row else weight * p for w, p in lower.items()}
+    if unseen_mass == 0:  # nobody to give to, so nothing is taken
+        return normalised(row)
+    freed = discount * len(row) / total
+    pmf = {}
+    for word, p in lower.items():
+        if word in row:
+            pmf[word] = (row[word] - discount) / total
+        else:
+            pmf[word] = freed / unseen_mass * p
+    return pmf
 
 
 def continuation_counts(bigrams: Counts) -> dict[str, int]:
