@@ -6,8 +6,7 @@ import numpy as np
 
 from lmcourse.softmax import Array
 
-_MEAN_MEMORY = 0.9
-_SQUARE_MEMORY = 0.99
+_MEAN_MEMORY, _SQUARE_MEMORY = 0.9, 0.99
 _TINY = 1e-8
 
 

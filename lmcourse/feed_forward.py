@@ -62,9 +62,9 @@ def backward(params: Params, x: Array, h: Array, probs: Array, targets: Ids) -> 
 
 def embedding_gradient(dx: Array, contexts: Ids, V: int) -> Array:
     """(V, d): each word's row is the sum over all the places in which it was looked up."""
-    pieces = dx.reshape(contexts.size, -1)  # (B k, d)
+    pieces = dx.reshape(contexts.size, -1)  # (B k, d): one piece for each look-up
     gradient = np.zeros((V, pieces.shape[1]), dx.dtype)
-    np.add.at(gradient, contexts.ravel(), pieces)
+    np.add.at(gradient, contexts.ravel(), pieces)  # unlike +=, this counts repeated ids
     return gradient
 
 
@@ -142,11 +142,11 @@ class FeedForwardLM(LanguageModel):
         return probs
 
     def loss_and_gradients(self, contexts: Ids, targets: Ids) -> tuple[float, dict[str, Array]]:
-        x = embed(self._arrays["E"], contexts)
-        h, probs = forward(self.params, x)
+        x = embed(self._arrays["E"], contexts)  # (B, k d)
+        h, probs = forward(self.params, x)  # (B, H) and (B, V)
         gradients = backward(self.params, x, h, probs, targets)
         looked_up = embedding_gradient(gradients.pop("x"), contexts, len(self.vocab))
-        gradients["E"] = looked_up + gradients.pop("U").T
+        gradients["E"] = looked_up + gradients.pop("U").T  # (V, d): E is used twice, so both add
         return -float(np.log(probs[np.arange(len(targets)), targets]).mean()), gradients
 
     def fit(

@@ -13,10 +13,11 @@ def gru_states(W_x: ArrayLike, W_h: ArrayLike, ids: Iterable[int], h: float = 0.
     [(h_reset, h_update, h_candidate)] = np.asarray(W_h).tolist()
     states = []
     for word in ids:
-        x_reset, x_update, x_candidate = rows[word]
-        r = _sigmoid(x_reset + h * h_reset)
-        u = _sigmoid(x_update + h * h_update)
-        h = u * h + (1 - u) * math.tanh(x_candidate + r * h * h_candidate)
+        x_reset, x_update, x_candidate = rows[word]  # a one-hot input picks a row of W_x
+        r = _sigmoid(x_reset + h * h_reset)  # reset: how much of h the candidate may read
+        u = _sigmoid(x_update + h * h_update)  # update: how much of h is kept
+        candidate = math.tanh(x_candidate + r * h * h_candidate)
+        h = u * h + (1 - u) * candidate  # with u near 1, h passes through unchanged
         states.append(h)
     return states
 

@@ -27,17 +27,20 @@ _EXAMPLES_PER_STEP = 500
 
 def log_linear_loss(weights: Array, examples: Sequence[Example]) -> float:
     """The mean of -log P(target | active features)."""
-    log_probs = [log_softmax(_logits(weights, active))[target] for active, target in examples]
-    return -float(np.mean(log_probs))
+    losses = []
+    for active, target in examples:
+        log_probs = log_softmax(_logits(weights, active))  # (V,)
+        losses.append(-log_probs[target])
+    return float(np.mean(losses))
 
 
 def log_linear_gradient(weights: Array, examples: Sequence[Example]) -> Array:
     """The gradient of that loss: each active row gets what was predicted less what happened."""
     gradient = np.zeros(weights.shape)
     for active, target in examples:
-        error = softmax(_logits(weights, active))
-        error[target] -= 1
-        gradient[list(active)] += error / len(examples)
+        error = softmax(_logits(weights, active))  # (V,): what was predicted
+        error[target] -= 1  # less what happened: the gradient by the logits
+        gradient[list(active)] += error / len(examples)  # the other rows had no say
     return gradient
 
 
@@ -50,18 +53,18 @@ def sgd_pass(weights: Array, examples: Sequence[Example], rate: float, l2: float
 
 
 def _logits(weights: Array, active: Sequence[int]) -> Array:
-    logits: Array = weights[list(active)].sum(axis=0)
+    logits: Array = weights[list(active)].sum(axis=0)  # (V,): the active rows' votes, added
     return logits
 
 
 def _learn(weights: Array, active: list[int], target: int, rate: float, l2: float) -> float:
     """One step, in place. Returns the probability that the target had before it."""
-    rows = weights[active]
-    error = softmax(rows.sum(axis=0))
+    rows = weights[active]  # (active, V): a copy
+    error = softmax(rows.sum(axis=0))  # (V,): the forward pass
     probability = float(error[target])
-    error[target] -= 1
-    rows *= 1 - rate * l2
-    rows -= rate * error
+    error[target] -= 1  # the backward pass: probabilities less one-hot
+    rows *= 1 - rate * l2  # the step on the penalty, l2 / 2 times each weight squared
+    rows -= rate * error  # the step on the loss, the same for every active row
     weights[active] = rows
     return probability
 

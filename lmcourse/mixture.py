@@ -15,8 +15,7 @@ class Mixture(LanguageModel):
         if checked_model(first).vocab.words != checked_model(second).vocab.words:
             raise ValueError("The models' vocabularies differ. Give both the same `vocab`.")
         self.vocab = first.vocab
-        self.first = first
-        self.second = second
+        self.first, self.second = first, second
         self.weight = checked_number(weight, "weight must be from 0 to 1", lambda w: 0 <= w <= 1)
 
     def next_distribution(self, history: Sentence) -> Floats:

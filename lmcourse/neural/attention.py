@@ -14,9 +14,9 @@ Layer = Callable[[Tensor], Tensor]
 
 def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """Each query's mean of the values, weighted by how well it matches their keys; the weights."""
-    scores = queries @ keys.mT / math.sqrt(queries.shape[-1])  # (..., T, T)
-    weights = scores.masked_fill(~mask, -math.inf).softmax(-1)
-    return weights @ values, weights
+    scores = queries @ keys.mT / math.sqrt(queries.shape[-1])  # (..., T, T), scaled to stay small
+    weights = scores.masked_fill(~mask, -math.inf).softmax(-1)  # (..., T, T): exp(-inf) is 0
+    return weights @ values, weights  # (..., T, width of a value)
 
 
 def attention_mask(lengths: Tensor, T: int, causal: bool) -> Tensor:
@@ -63,6 +63,6 @@ def layer_norm(x: Tensor) -> Tensor:
 
 def block(x: Tensor, attend: Layer, W_up: Tensor, W_down: Tensor) -> Tensor:
     """Attention and then a feed-forward network. Each reads a normalised x and adds to x."""
-    x = x + attend(layer_norm(x))
+    x = x + attend(layer_norm(x))  # (B, T, d): the only step at which positions meet
     hidden = (layer_norm(x) @ W_up).relu()  # (B, T, wider): each position on its own
     return x + hidden @ W_down  # (B, T, d): adding leaves the gradient a straight way back

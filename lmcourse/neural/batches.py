@@ -29,11 +29,11 @@ class Batch:
 
     @property
     def inputs(self) -> Tensor:
-        return self.ids[:, :-1]
+        return self.ids[:, :-1]  # (B, T)
 
     @property
     def targets(self) -> Tensor:
-        return self.ids[:, 1:]
+        return self.ids[:, 1:]  # (B, T): the token after each input
 
     @property
     def real(self) -> Tensor:

@@ -38,7 +38,7 @@ class PretrainedBert:
         limit = self._model.config.max_position_embeddings - 2
         if longest > limit:
             raise ValueError(f"This model reads at most {limit} pieces. Give shorter sentences.")
-        ids = torch.full((len(rows), longest + 2), tokeniser.pad_token_id)
+        ids = torch.full((len(rows), longest + 2), tokeniser.pad_token_id)  # (B, T)
         for padded, row in zip(ids, rows):
             marked = [tokeniser.cls_token, *row, tokeniser.sep_token]
             padded[: len(marked)] = torch.tensor(tokeniser.convert_tokens_to_ids(marked))
@@ -54,7 +54,8 @@ class PretrainedBert:
         for group in tqdm(groups, "Reading", leave=False, disable=len(groups) < 3):
             states = self._run(self.body, [rows[i] for i in group], output_hidden_states=True)
             for index, levels in zip(group, torch.stack(states.hidden_states, 1).numpy()):
-                arrays[index] = _word_means(split[index]) @ levels[:, 1 : len(rows[index]) + 1]
+                pieces = levels[:, 1 : len(rows[index]) + 1]  # (levels, pieces, width): no markers
+                arrays[index] = _word_means(split[index]) @ pieces  # (levels, words, width)
         return [arrays[index] for index in sorted(arrays)]
 
     def fill(self, sentence: Sentence, position: int, k: int = 8) -> dict[str, float]:
@@ -75,15 +76,14 @@ class PretrainedBert:
         Attention to a word is the sum over its pieces, and attention from it is their mean.
         """
         words = self.pieces(sentence)
-        weights = torch.cat(
-            self._run(self.body, [sum(words, [])], output_attentions=True).attentions
-        )
-        means = _word_means([["start"], *words, ["end"]])
+        result = self._run(self.body, [sum(words, [])], output_attentions=True)
+        weights = torch.cat(result.attentions)  # (layers, heads, pieces, pieces)
+        means = _word_means([["start"], *words, ["end"]])  # (T, pieces)
         return np.asarray(means @ weights.numpy() @ (means.T > 0))
 
     def _log_probs(self, pieces: Sequence[str], position: int) -> Tensor:
-        log_probs: Tensor = self._run(self._model, [pieces]).logits[0, position + 1].log_softmax(0)
-        return log_probs
+        logits: Tensor = self._run(self._model, [pieces]).logits  # (1, T, V)
+        return logits[0, position + 1].log_softmax(0)  # (V,): + 1 steps over the start marker
 
     def _run(self, module: Any, rows: Sequence[Sequence[str]], **options: bool) -> Any:
         with torch.no_grad():

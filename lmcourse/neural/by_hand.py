@@ -12,16 +12,16 @@ from torch import Tensor, nn
 def unroll(inputs: Tensor, h: Tensor, W_x: Tensor, W_h: Tensor, b: Tensor) -> Tensor:
     """From (B, T, d) and the first state (B, H), the state after each input: (B, T, H)."""
     states = []
-    for x in inputs.unbind(1):
-        h = torch.tanh(x @ W_x + h @ W_h + b)
+    for x in inputs.unbind(1):  # (B, d): one step of every sentence
+        h = torch.tanh(x @ W_x + h @ W_h + b)  # (B, H): the same weights at every step
         states.append(h)
     return torch.stack(states, 1)
 
 
 def padded_loss(logits: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
     """The mean loss over the first `lengths[i]` targets of each row i."""
-    real = torch.arange(targets.shape[1]) < lengths[:, None]
-    return nn.functional.cross_entropy(logits[real], targets[real])
+    real = torch.arange(targets.shape[1]) < lengths[:, None]  # (B, T): False at padding
+    return nn.functional.cross_entropy(logits[real], targets[real])  # over (N, V): real steps only
 
 
 def clip_gradients(gradients: Sequence[Tensor], max_norm: float) -> list[Tensor]:
@@ -33,8 +33,8 @@ def clip_gradients(gradients: Sequence[Tensor], max_norm: float) -> list[Tensor]
 
 def lstm_gates(x: Tensor, h: Tensor, W_x: Tensor, W_h: Tensor, b: Tensor) -> tuple[Tensor, ...]:
     """The input gate, the forget gate, the candidate and the output gate, each (B, H)."""
-    i, f, g, o = (x @ W_x + h @ W_h + b).chunk(4, dim=1)
-    return i.sigmoid(), f.sigmoid(), g.tanh(), o.sigmoid()
+    i, f, g, o = (x @ W_x + h @ W_h + b).chunk(4, dim=1)  # (B, 4H), cut in four
+    return i.sigmoid(), f.sigmoid(), g.tanh(), o.sigmoid()  # gates are shares, from 0 to 1
 
 
 def lstm_cell(
@@ -42,8 +42,8 @@ def lstm_cell(
 ) -> tuple[Tensor, Tensor]:
     """One step: the new state and the new memory."""
     i, f, g, o = lstm_gates(x, h, W_x, W_h, b)
-    c = f * c + i * g
-    return o * c.tanh(), c
+    c = f * c + i * g  # (B, H): keep some, add some. With no matrix here, gradients last
+    return o * c.tanh(), c  # (B, H): the state shows only part of the memory
 
 
 def dropout(x: Tensor, p: float, training: bool) -> Tensor:
@@ -67,8 +67,8 @@ class StackedLM(nn.Module):
         self.dropout = nn.Dropout(p)
 
     def forward(self, ids: Tensor) -> Tensor:
-        x = self.embedding(ids)
+        x = self.embedding(ids)  # (B, T, d)
         for layer in self.layers:
-            x, _ = layer(self.dropout(x))
-        logits: Tensor = self.output(self.dropout(x))
+            x, _ = layer(self.dropout(x))  # (B, T, H): the state at every step
+        logits: Tensor = self.output(self.dropout(x))  # (B, T, V): the loss applies softmax
         return logits

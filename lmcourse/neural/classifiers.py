@@ -51,7 +51,8 @@ class MixProbe(nn.Module):
 
     def forward(self, levels: Tensor) -> Tensor:
         # Levels differ in scale, and unless that is removed the weights would say little.
-        logits: Tensor = self.head(self.mix(nn.functional.layer_norm(levels, levels.shape[-1:])))
+        levels = nn.functional.layer_norm(levels, levels.shape[-1:])  # (levels, B, width)
+        logits: Tensor = self.head(self.mix(levels))  # (B, width), then (B, classes)
         return logits
 
     @property
@@ -88,8 +89,10 @@ class FineTunedBert(nn.Module):
 
     def forward(self, rows: Sequence[Sequence[str]]) -> Tensor:
         inputs = {k: v.to(self.head.weight.device) for k, v in self.bert.inputs(rows).items()}
-        real = inputs["attention_mask"][..., None]
-        logits: Tensor = self.head((self.body(**inputs)[0] * real).sum(1) / real.sum(1))
+        real = inputs["attention_mask"][..., None]  # (B, T, 1)
+        states = self.body(**inputs)[0]  # (B, T, width): the top layer
+        mean = (states * real).sum(1) / real.sum(1)  # (B, width): padding has no say
+        logits: Tensor = self.head(mean)  # (B, classes)
         return logits
 
     def fit(
@@ -116,7 +119,7 @@ class FineTunedBert(nn.Module):
 
     def predict(self, sentences: Sequence[Sentence]) -> list[str]:
         rows = self._rows(sentences)
-        best = dict[int, int]()
+        best: dict[int, int] = {}
         self.eval()
         with torch.no_grad():
             for group in group_by_length(rows, _BATCH_TOKENS):

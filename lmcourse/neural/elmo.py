@@ -44,18 +44,18 @@ class ELMo(NeuralLM):
         """The embeddings and then each layer's states, all (B, T, width)."""
         levels = [self.embedding(inputs)]
         for depth, layer in enumerate(stack):
-            states = layer(self.dropout(levels[-1]))[0]
+            states = layer(self.dropout(levels[-1]))[0]  # (B, T, width)
             levels.append(states + levels[-1] if depth else states)  # a residual connection
         return levels
 
     def states(self, inputs: Tensor) -> Tensor:
-        states: Tensor = self.dropout(self.read(self.rightwards, inputs)[-1])
+        states: Tensor = self.dropout(self.read(self.rightwards, inputs)[-1])  # the top level
         return states
 
     def backward_losses(self, batch: Batch) -> Tensor:
         """The loss of each word from the last to the first, and then of the start marker."""
-        batch = backwards(batch)
-        states = self.dropout(self.read(self.leftwards, batch.inputs)[-1])[batch.real]
+        batch = backwards(batch)  # so that "next" now means "previous"
+        states = self.dropout(self.read(self.leftwards, batch.inputs)[-1])[batch.real]  # (N, width)
         return self.output.losses(states, self.embedding.weight, batch.targets[batch.real])
 
     def loss(self, batch: Batch) -> Tensor:
@@ -65,7 +65,7 @@ class ELMo(NeuralLM):
         """(layers + 1, B, words, 2 width). Level 0 is each word's embedding, twice."""
         rightwards = self.read(self.rightwards, batch.inputs)
         leftwards = self.read(self.leftwards, backwards(batch).inputs)
-        pairs = zip(rightwards, leftwards)
+        pairs = zip(rightwards, leftwards)  # level by level, each (B, T, width)
         return torch.stack([align_directions(*pair, batch.lengths - 1) for pair in pairs])
 
     def encode(self, sentences: Iterable[Sentence]) -> list[Array]:
@@ -86,5 +86,5 @@ class LeakyLM(NeuralLM):
             self.lstm = nn.LSTM(2 * half, half, batch_first=True, bidirectional=True)
 
     def states(self, inputs: Tensor) -> Tensor:
-        states: Tensor = self.lstm(self.embedding(inputs))[0]
+        states: Tensor = self.lstm(self.embedding(inputs))[0]  # (B, T, width): half read leftwards
         return states

@@ -39,7 +39,7 @@ class PretrainedLM(LanguageModel):
 
     def next_distribution(self, history: Sentence) -> Floats:
         logits = self._logits(Batch.of([self.vocab.encode(history)]), logits_to_keep=1)[0, -1]
-        distribution: Floats = logits.double().softmax(0)[self._theirs].numpy()
+        distribution: Floats = logits.double().softmax(0)[self._theirs].numpy()  # (V,), by our ids
         return distribution
 
     def token_probs(self, sentences: Iterable[Sentence]) -> Floats:
@@ -47,8 +47,9 @@ class PretrainedLM(LanguageModel):
         probs: dict[int, Floats] = {}
         for group in group_by_length(encoded, _BATCH_TOKENS):
             batch = Batch.of([encoded[index] for index in group])
-            targets = self._theirs[batch.targets][..., None]
-            rows = self._logits(batch).log_softmax(2).gather(2, targets)[..., 0].double().exp()
+            targets = self._theirs[batch.targets][..., None]  # (B, T, 1), in GPT-2's numbering
+            log_probs = self._logits(batch).log_softmax(2)  # (B, T, V)
+            rows = log_probs.gather(2, targets)[..., 0].double().exp()  # (B, T): the targets' own
             probs |= {i: row[:n].numpy() for i, row, n in zip(group, rows, batch.lengths.tolist())}
         return np.concatenate([np.empty(0), *(probs[index] for index in sorted(probs))])
 

@@ -30,17 +30,18 @@ def gradient_norms(steps: int, scale: float, forget_bias: float) -> dict[str, Fl
     inputs = (_INPUT_SIZE * torch.randn(steps + 1, 8, _WIDTH, generator=random)).double()
     plain = (matrix(1), scale * matrix(1))
     gated = (matrix(4), scale * matrix(4))
-    bias = torch.tensor([0, forget_bias, 0, 0]).repeat_interleave(_WIDTH)
+    bias = torch.tensor([0, forget_bias, 0, 0]).repeat_interleave(_WIDTH)  # only the forget gate's
     norms = {}
     for name in ("RNN", "LSTM"):
-        xs = inputs.clone().requires_grad_()
-        h = c = torch.zeros_like(xs[0])
+        xs = inputs.clone().requires_grad_()  # (steps + 1, B, width)
+        h = c = torch.zeros_like(xs[0])  # (B, width)
         for x in xs:
             if name == "RNN":
                 h = torch.tanh(x @ plain[0] + h @ plain[1])
             else:
                 h, c = lstm_cell(x, h, c, *gated, bias)
-        by_age = torch.autograd.grad(h.sum(), xs)[0].flatten(1).norm(dim=1).flip(0)
+        (gradient,) = torch.autograd.grad(h.sum(), xs)  # of the last state, by every input
+        by_age = gradient.flatten(1).norm(dim=1).flip(0)  # (steps + 1,): the newest first
         norms[name] = (by_age / by_age[0]).numpy()
     return norms
 
@@ -52,14 +53,14 @@ def gate_values(model: RecurrentLM, sentence: Sentence) -> dict[str, Floats]:
     W_x, W_h, b_x, b_h = model.layers[0].parameters()
     steps = []
     with model.predicting():
-        weights = W_x.T, W_h.T, b_x + b_h
-        xs = model.embedding(model.batch_of(sentence).inputs[0])
+        weights = W_x.T, W_h.T, b_x + b_h  # torch stores them transposed, with two biases
+        xs = model.embedding(model.batch_of(sentence).inputs[0])  # (T, width)
         h = c = torch.zeros_like(xs[:1])
         for x in xs.split(1):
             i, f, g, o = lstm_gates(x, h, *weights)
             c = f * c + i * g
             h = o * c.tanh()
-            steps.append(torch.cat([i, f, c, o]))
+            steps.append(torch.cat([i, f, c, o]))  # (4, width)
     values = torch.stack(steps, 1)[:, 1:].double().numpy()  # the first step reads the start marker
     return dict(zip(["input gate", "forget gate", "memory", "output gate"], values))
 

@@ -11,7 +11,7 @@ def corrupt(
     ids: Tensor, choose: Tensor, treat: Tensor, random_ids: Tensor, mask_id: int, rate: float
 ) -> tuple[Tensor, Tensor]:
     """The model's input, and which tokens were chosen. `choose` and `treat` are uniform draws."""
-    chosen = choose < rate
+    chosen = choose < rate  # (B, T), as are all of these
     masked = chosen & (treat < MASKED_SHARE)
     swapped = chosen & ~masked & (treat < MASKED_SHARE + SWAPPED_SHARE)
     spoilt = torch.where(swapped, random_ids, ids)  # so that no word can be taken on trust
@@ -21,4 +21,4 @@ def corrupt(
 
 def masked_loss(logits: Tensor, ids: Tensor, chosen: Tensor) -> Tensor:
     """The mean loss of the original ids, at the chosen places only."""
-    return nn.functional.cross_entropy(logits[chosen], ids[chosen])
+    return nn.functional.cross_entropy(logits[chosen], ids[chosen])  # (N, V) and (N,)

@@ -96,11 +96,11 @@ class TiedNetwork(Network):
     def __init__(self, vocab: Vocabulary, width: int, **settings: Any) -> None:
         super().__init__(vocab, width=checked_count(width, "width", 1), **settings)
         self.embedding = nn.Embedding(len(vocab), width)
-        nn.init.normal_(self.embedding.weight, std=width**-0.5)
+        nn.init.normal_(self.embedding.weight, std=width**-0.5)  # so rows have a length near 1
         self.output = AdaptiveSoftmax(len(vocab), width)
 
     def distribution_at(self, state: Tensor) -> Floats:
-        log_probs = self.output.log_probs(state[None], self.embedding.weight)[0]
+        log_probs = self.output.log_probs(state[None], self.embedding.weight)[0]  # (V,)
         distribution: Floats = log_probs.exp().cpu().numpy()
         return distribution
 
@@ -114,7 +114,7 @@ class NeuralLM(TiedNetwork, LanguageModel):
 
     def losses(self, batch: Batch) -> Tensor:
         """The loss of every real target, sentence after sentence."""
-        states = self.states(batch.inputs)[batch.real]  # (N, width)
+        states = self.states(batch.inputs)[batch.real]  # (N, width): padding is never scored
         return self.output.losses(states, self.embedding.weight, batch.targets[batch.real])
 
     def loss(self, batch: Batch) -> Tensor:

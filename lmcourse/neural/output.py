@@ -35,11 +35,11 @@ class AdaptiveSoftmax(nn.Module):
 
     def log_probs(self, states: Tensor, table: Tensor) -> Tensor:
         """(N, V): every word's log probability, after each of N states."""
-        logits = (states @ table.T + self.bias).double()
-        class_logits = (states @ self.class_vectors.T + self.class_bias).double()
-        head = torch.cat([logits[:, : self.common], class_logits], 1).log_softmax(1)
+        logits = (states @ table.T + self.bias).double()  # (N, V)
+        class_logits = (states @ self.class_vectors.T + self.class_bias).double()  # (N, classes)
+        head = torch.cat([logits[:, : self.common], class_logits], 1).log_softmax(1)  # first choice
         tails = [
-            head[:, self.common + c, None] + logits[:, low:high].log_softmax(1)
+            head[:, self.common + c, None] + logits[:, low:high].log_softmax(1)  # class, then word
             for c, (low, high) in enumerate(self.classes)
         ]
         return torch.cat([head[:, : self.common], *tails], 1)
@@ -49,17 +49,17 @@ class AdaptiveSoftmax(nn.Module):
         sizes = [self.common, *(high - low for low, high in self.classes)]
         tables = table.split(sizes)
         biases = self.bias.split(sizes)
-        first_choice = targets.clone()
+        first_choice = targets.clone()  # (N,): a common word is its own first choice
         losses = states.new_zeros(len(targets))
         for c, (low, high) in enumerate(self.classes):
-            rows = ((low <= targets) & (targets < high)).nonzero()[:, 0]
-            first_choice[rows] = self.common + c
+            rows = ((low <= targets) & (targets < high)).nonzero()[:, 0]  # the targets in class c
+            first_choice[rows] = self.common + c  # a rare word's is its class
             within = _losses(states[rows], tables[c + 1], biases[c + 1], targets[rows] - low)
-            losses = losses.index_add(0, rows, within)
-        head = torch.cat([tables[0], self.class_vectors])
+            losses = losses.index_add(0, rows, within)  # -log P(word | class)
+        head = torch.cat([tables[0], self.class_vectors])  # (common + classes, width)
         return losses + _losses(states, head, torch.cat([biases[0], self.class_bias]), first_choice)
 
 
 def _losses(states: Tensor, table: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
-    logits = nn.functional.linear(states, table, bias)
+    logits = nn.functional.linear(states, table, bias)  # (N, rows of the table)
     return nn.functional.cross_entropy(logits, targets, reduction="none")

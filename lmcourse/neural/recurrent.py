@@ -39,5 +39,5 @@ class RecurrentLM(NeuralLM):
     def states(self, inputs: Tensor) -> Tensor:
         x: Tensor = self.dropout(self.embedding(inputs))  # (B, T, width)
         for layer in self.layers:
-            x = self.dropout(layer(x)[0])  # (B, T, width)
+            x = self.dropout(layer(x)[0])  # (B, T, width): each layer reads the states below
         return x

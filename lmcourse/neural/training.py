@@ -68,10 +68,10 @@ def optimise(
     optimiser = _optimiser(model, weight_decay)
 
     def step(batch: Examples, rate: float) -> float:
-        loss = loss_of(batch)
-        optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), _MAX_NORM)
+        loss = loss_of(batch)  # the forward pass
+        optimiser.zero_grad()  # or `backward` would add to the last batch's gradients
+        loss.backward()  # fills in the .grad of every parameter
+        nn.utils.clip_grad_norm_(model.parameters(), _MAX_NORM)  # so one batch cannot wreck it
         for settings in optimiser.param_groups:
             settings["lr"] = rate
         optimiser.step()

@@ -38,8 +38,9 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         attend = partial(multi_head, W_in=self.W_in, W_out=self.W_out, heads=self.heads, mask=mask)
-        added: Tensor = self.dropout(block(x, attend, self.W_up, self.W_down) - x)
-        return x + added
+        added = block(x, attend, self.W_up, self.W_down) - x  # (B, T, width)
+        result: Tensor = x + self.dropout(added)  # x itself is never dropped
+        return result
 
 
 def _matrix(rows: int, columns: int) -> nn.Parameter:
@@ -62,14 +63,16 @@ class Stack(nn.Module):
     def levels(self, embeddings: Tensor, mask: Tensor) -> list[Tensor]:
         """The input and then each block's output, all (B, T, width)."""
         _, T, width = embeddings.shape
-        x = embeddings * math.sqrt(width) + position_vectors(T, width).to(embeddings.device)
+        x = embeddings * math.sqrt(width)  # (B, T, width): about as large as the positions
+        x = x + position_vectors(T, width).to(x.device)  # attention alone cannot tell the order
         levels = [self.dropout(x)]
         for layer in self.blocks:
-            levels.append(layer(levels[-1], mask))
+            levels.append(layer(levels[-1], mask))  # (B, T, width)
         return levels
 
     def forward(self, embeddings: Tensor, mask: Tensor) -> Tensor:
-        states: Tensor = self.dropout(self.norm(self.levels(embeddings, mask)[-1]))
+        top = self.levels(embeddings, mask)[-1]  # (B, T, width)
+        states: Tensor = self.dropout(self.norm(top))  # the blocks only added, so normalise
         return states
 
     def weights(self, embeddings: Tensor, mask: Tensor) -> Array:
@@ -98,7 +101,7 @@ class TransformerLM(NeuralLM):
             self.stack = Stack(width, layers, heads, dropout)
 
     def states(self, inputs: Tensor) -> Tensor:
-        states: Tensor = self.stack(self.embedding(inputs), _causal(inputs))
+        states: Tensor = self.stack(self.embedding(inputs), _causal(inputs))  # (B, T, width)
         return states
 
     def attention_weights(self, sentence: Sentence) -> Array:
@@ -135,32 +138,33 @@ class MaskedLM(TiedNetwork):
 
     def _inputs(self, ids: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """The embeddings, and who may look at whom."""
-        hidden = ids == self.mask_id
-        x = torch.where(hidden[..., None], self.mask_vector, self.embedding(ids * ~hidden))
+        hidden = ids == self.mask_id  # (B, T)
+        x = self.embedding(ids.masked_fill(hidden, 0))  # the mask has no row, so any will do
+        x = torch.where(hidden[..., None], self.mask_vector, x)  # (B, T, width)
         return x, attention_mask(batch.lengths + 1, ids.shape[1], causal=False)
 
     def loss(self, batch: Batch) -> Tensor:
         ids = batch.ids
         places = torch.arange(ids.shape[1], device=ids.device)
-        is_word = (places > 0) & (places < batch.lengths[:, None])
-        choose, treat = torch.rand(2, *ids.shape, device=ids.device)
+        is_word = (places > 0) & (places < batch.lengths[:, None])  # (B, T): no markers or padding
+        choose, treat = torch.rand(2, *ids.shape, device=ids.device)  # each (B, T)
+        choose = choose.where(is_word, 1)  # 1 is never below the rate, so only words are chosen
         random_ids = torch.randint_like(ids, len(self.vocab))
         spoilt, chosen = corrupt(
-            ids, choose.where(is_word, 1), treat, random_ids, self.mask_id, self.settings["rate"]
+            ids, choose, treat, random_ids, self.mask_id, self.settings["rate"]
         )
-        states = self.stack(*self._inputs(spoilt, batch))[chosen]
-        losses = self.output.losses(states, self.embedding.weight, ids[chosen])
-        return losses.sum() / max(len(losses), 1)
+        states = self.stack(*self._inputs(spoilt, batch))[chosen]  # (N, width)
+        losses = self.output.losses(states, self.embedding.weight, ids[chosen])  # (N,)
+        return losses.sum() / max(len(losses), 1)  # a short batch may have nothing chosen
 
     def gap_distribution(self, sentence: Sentence, position: int) -> Floats:
         """The probability of each word at a position, with the word that is there hidden."""
         word_at(sentence, position)
         batch = self.batch_of(sentence)
-        batch.ids[0, position + 1] = self.mask_id
+        batch.ids[0, position + 1] = self.mask_id  # + 1 steps over the start marker
         with self.predicting():
-            return self.distribution_at(
-                self.stack(*self._inputs(batch.ids, batch))[0, position + 1]
-            )
+            states = self.stack(*self._inputs(batch.ids, batch))  # (1, T, width)
+            return self.distribution_at(states[0, position + 1])
 
     def fill(self, sentence: Sentence, position: int, k: int = 8) -> dict[str, float]:
         """The k likeliest words for that position."""

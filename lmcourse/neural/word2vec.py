@@ -53,30 +53,32 @@ class Word2Vec(Network):
             raise ValueError(
                 "The model has no word counts yet. Call `model.count(sentences)` first."
             )
-        ids = batch.targets
-        near = self._pairs(batch, counts)
-        inputs, outputs = (nn.functional.embedding(ids, table) for table in (self.E, self.C))
-        pairs = near.sum(2)  # (B, T)
+        ids = batch.targets  # (B, T)
+        near = self._pairs(batch, counts)  # (B, T, T)
+        inputs = nn.functional.embedding(ids, self.E)  # (B, T, d): each word as it predicts
+        outputs = nn.functional.embedding(ids, self.C)  # (B, T, d): and as it is predicted
+        pairs = near.sum(2)  # (B, T): each word's number of neighbours
+        # softplus(-s) = -log sigmoid(s) is the loss of a true pair, and softplus(s) that of noise.
         if self.settings["cbow"]:
-            inputs = near @ inputs / pairs.clamp(min=1)[..., None]
-            pairs = pairs.clamp(max=1)
+            inputs = near @ inputs / pairs.clamp(min=1)[..., None]  # (B, T, d): their mean
+            pairs = pairs.clamp(max=1)  # which makes one prediction, however many they are
             real = (pairs * nn.functional.softplus(-(inputs * outputs).sum(2))).sum()
         else:
-            real = (near * nn.functional.softplus(-inputs @ outputs.mT)).sum()
+            real = (near * nn.functional.softplus(-inputs @ outputs.mT)).sum()  # every pair at once
         # One large draw for the whole batch has the same mean as a small one for each pair.
-        chances = torch.tensor(noise_distribution(counts.cpu().numpy()))
+        chances = torch.tensor(noise_distribution(counts.cpu().numpy()))  # (V,)
         noise = self.C[chances.multinomial(_NOISE_PER_BATCH, replacement=True).to(self.device)]
-        fake = _NOISE_PER_PAIR * nn.functional.softplus(inputs @ noise.T).mean(2)
-        return (real + (pairs * fake).sum()) / pairs.sum().clamp(min=1)
+        fake = _NOISE_PER_PAIR * nn.functional.softplus(inputs @ noise.T).mean(2)  # (B, T)
+        return (real + (pairs * fake).sum()) / pairs.sum().clamp(min=1)  # the mean for a pair
 
     def _pairs(self, batch: Batch, counts: Tensor) -> Tensor:
         """1 where two words of a sentence are neighbours, once common words are thinned out."""
         places = torch.arange(batch.targets.shape[1], device=self.device)
-        kept = places < batch.lengths[:, None] - 1
-        chance = (_COMMON_SHARE * counts.sum() / counts.clamp(min=1)).sqrt()
+        kept = places < batch.lengths[:, None] - 1  # (B, T): no EOS or padding
+        chance = (_COMMON_SHARE * counts.sum() / counts.clamp(min=1)).sqrt()  # (V,): of being kept
         kept &= torch.rand(kept.shape, device=self.device) < chance[batch.targets]
-        rank = kept.cumsum(1)
-        apart = (rank[:, :, None] - rank[:, None]).abs()
+        rank = kept.cumsum(1)  # (B, T): positions, once the skipped words have closed up
+        apart = (rank[:, :, None] - rank[:, None]).abs()  # (B, T, T)
         within = (apart > 0) & (apart <= self.settings["window"])
         pairs: Tensor = within & kept[:, :, None] & kept[:, None]
         return pairs.float()

@@ -75,8 +75,7 @@ class CountTable:
         """Find every predicted token of these sentences."""
         tokens, positions = self._stream(sentences)
         predicted = np.flatnonzero(positions > 0)
-        contexts = [np.zeros(len(predicted), np.int64)]
-        ngrams = [tokens[predicted]]
+        contexts, ngrams = [np.zeros(len(predicted), np.int64)], [tokens[predicted]]
         rows = tokens
         for level in self.levels[1:]:
             contexts.append(rows[predicted - 1])
@@ -91,8 +90,7 @@ class CountTable:
         # A history that is already padded means the same as one that is not.
         words = tuple(dropwhile(lambda word: word == BOS, as_words(history)))
         before = [self.bos, *self.vocab.encode(words[-self.order :]).tolist()]
-        contexts = [np.array([0])]
-        ngrams = [np.arange(size)]
+        contexts, ngrams = [np.array([0])], [np.arange(size)]
         for width, level in enumerate(self.levels[1:], start=1):
             context = self._row(before[-width:]) if width <= len(before) else UNSEEN
             # One context's n-grams are neighbours in the sorted keys.

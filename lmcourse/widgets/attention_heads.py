@@ -12,11 +12,8 @@ from lmcourse.widgets.look import BLUE, GREY, ORANGE
 from lmcourse.widgets.markup import clipped, paragraph, typed_tokens
 
 _MOST_WORDS = 14
-_LEFT = 120
-_TOP = 76
-_SIDE = 250
-_THUMBNAILS_LEFT = 430
-_THUMBNAILS_WIDTH = 360
+_LEFT, _TOP, _SIDE = 120, 76, 250
+_THUMBNAILS_LEFT, _THUMBNAILS_WIDTH = 430, 360
 
 
 class Attending(Protocol):
@@ -95,8 +92,7 @@ def _draw(tokens: list[str], heads: Array, head: int) -> str:
     columns = math.ceil(len(heads) / rows)
     side = min(_SIDE / rows - 22, _THUMBNAILS_WIDTH / columns - 10)
     for n, weights in enumerate(heads):
-        left = _THUMBNAILS_LEFT + n % columns * (side + 10)
-        top = _TOP + n // columns * (side + 24)
+        left, top = _THUMBNAILS_LEFT + n % columns * (side + 10), _TOP + n // columns * (side + 24)
         parts += _grid(weights, left, top, side, ORANGE if n == head else GREY)
         parts.append(svg.text(left + side / 2, top + side + 11, str(n + 1)))
     return svg.picture(_TOP + _SIDE + 6, "The attention weights of one head", parts) + paragraph(

@@ -53,8 +53,7 @@ def draws_converging(
 def _ruler(
     pmf: Mapping[str, float], colours: dict[str, str], points: Sequence[float], drawn: Sequence[str]
 ) -> list[str]:
-    left = 50
-    width = 720
+    left, width = 50, 720
     title = "Where each u fell"
     if len(points) > _MOST_DOTS:
         title += f" (the first {_MOST_DOTS})"

@@ -9,8 +9,7 @@ from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import paragraph
 
 _STEPS = 40
-_LOWEST = -9
-_HIGHEST = 6
+_LOWEST, _HIGHEST = -9, 6
 
 
 def gradient_through_time() -> Demo:

@@ -15,8 +15,7 @@ from lmcourse.widgets.markup import clipped, code, paragraph
 Text = Sequence[Sentence]
 Curve = list[tuple[float, float]]
 
-_BIN = 5
-_LAST_BIN = 14
+_BIN, _LAST_BIN = 5, 14
 _POINTS = 150
 
 

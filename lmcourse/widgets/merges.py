@@ -9,8 +9,7 @@ from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import code, counted, paragraph, typed_tokens
 
 _STOPS = (*range(21), 30, 50, 100, 200, 300, 500, 1000, 1500, 2000)
-_MAX_WORDS = 14
-_MAX_LETTERS = 40
+_MAX_WORDS, _MAX_LETTERS = 14, 40
 
 
 def merge_by_merge(

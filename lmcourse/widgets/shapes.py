@@ -8,8 +8,7 @@ from lmcourse.widgets.look import BLUE, GREEN, GREY, ORANGE
 from lmcourse.widgets.markup import paragraph
 
 _WIDTHS = (16, 32, 64, 96, 128, 256, 512)
-_CENTRE = 290
-_WIDEST = 500
+_CENTRE, _WIDEST = 290, 500
 
 
 def network_shapes() -> Demo:

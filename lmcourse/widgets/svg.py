@@ -106,8 +106,7 @@ class Axes:
         return parts + ticks
 
     def bar(self, x: float, value: float, fill: str, width: float = 0.76, **more: float) -> str:
-        left = self.x(x - width / 2)
-        right = self.x(x + width / 2)
+        left, right = self.x(x - width / 2), self.x(x + width / 2)
         top = self.y(value)
         return rect(left, top, right - left, self.top + self.height - top, fill, **more)
 
@@ -136,8 +135,7 @@ def before_and_after(
     rows: Sequence[tuple[str, float, float, str]], slots: int, description: str
 ) -> str:
     """For each (label, before, after, colour): a thin grey bar, and a thick one under it."""
-    left = 190
-    length = 470
+    left, length = 190, 470
     parts = []
     for index, (label, before, after, colour) in enumerate(rows):
         y = 18 + 32 * index

@@ -13,8 +13,7 @@ from lmcourse.widgets.look import BLUE, ORANGE
 from lmcourse.widgets.markup import MAX_TYPED, clipped, code, notice, paragraph, typed_words
 
 SAM = "I am Sam\nSam I am\nI do not like green eggs and ham"
-_MOST_ROWS = 24
-_MOST_COLUMNS = 20
+_MOST_ROWS, _MOST_COLUMNS = 24, 20
 _MOST_WORDS = 30
 
 

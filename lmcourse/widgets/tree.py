@@ -69,8 +69,7 @@ def _draw(joint: Joint, path: History) -> str:
         walked = prefix == path[: len(prefix)]
         ahead = prefix[: len(path)] == path
         colour = ORANGE if walked else GREY if prefix[-1] == EOS else BLUE
-        x = column * (len(prefix) - 1)
-        y = 22 + _HEIGHT * top
+        x, y = column * (len(prefix) - 1), 22 + _HEIGHT * top
         height = _HEIGHT * mass
         strength = 0.6 if walked else 0.45 if ahead else 0.15
         parts.append(svg.rect(x + 2, y + 1, column - 4, height - 2, colour, rx=4, opacity=strength))
