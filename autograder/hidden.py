@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from random import Random
 
-from autograder.private import whole_contract
 from lmcourse.corpora.sotu import load_corpus, transcript
 from lmcourse.exercises.checking import refusal_report
-from lmcourse.exercises.contract import Case
+from lmcourse.exercises.contract import Case, Contract, ContractError
+from lmcourse.exercises.registry import find_contract, points_of
 from lmcourse.exercises.report import Report, fault_report
 from lmcourse.exercises.running import Outcome, observe
-from lmcourse.exercises.suite import ContractError, Suite
+from lmcourse.exercises.suite import Suite
 
 __all__ = ["compare", "random_cases", "real_paragraphs", "real_sentences", "rng"]
 
@@ -23,7 +23,7 @@ _YEARS = (2010, 2016)
 
 def random_cases(exercise: str, count: int) -> list[Case]:
     """Cases from the contract's generator, fixed by the course's secret seed."""
-    return _random_cases(exercise, count, _seed("cases"))
+    return _random_cases(find_contract(exercise), count, _seed("cases"))
 
 
 def rng(exercise: str) -> Random:
@@ -48,12 +48,12 @@ def compare(exercise: str, answer: object, **groups: Sequence[Case]) -> Report:
 
     The report names groups and mistakes but never a case, because students get to read it.
     """
-    contract = whole_contract(exercise)
-    points = contract.hidden_points
+    points = points_of(exercise).hidden
     try:
+        contract = find_contract(exercise)
         if not groups or not all(groups.values()):
             raise ContractError("a group of hidden cases is empty")
-        suites = {name: _suite(exercise, pickle.dumps(cases)) for name, cases in groups.items()}
+        suites = {name: _suite(contract, pickle.dumps(cases)) for name, cases in groups.items()}
     except ContractError as error:
         return fault_report(exercise, points, error)
     outcomes = {name: observe(contract, answer, suite.cases) for name, suite in suites.items()}
@@ -62,7 +62,7 @@ def compare(exercise: str, answer: object, **groups: Sequence[Case]) -> Report:
         return refusal
     verdicts = {name: _verdict(suites[name], outcomes[name]) for name in groups}
     passed = sum(verdict == "passed" for verdict in verdicts.values())
-    whole = _suite(exercise, pickle.dumps([case for cases in groups.values() for case in cases]))
+    whole = _suite(contract, pickle.dumps([case for cases in groups.values() for case in cases]))
     failed = whole.failed(everything) if passed < len(groups) else []
     mistake = whole.diagnose(everything, failed)[1] if failed else ""
     return Report(
@@ -94,17 +94,17 @@ def _seed(purpose: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _suite(exercise: str, pickled_cases: bytes) -> Suite:
+def _suite(contract: Contract, pickled_cases: bytes) -> Suite:
     """Expected results are worked out once, however many submissions meet these cases."""
     cases = pickle.loads(pickled_cases)
     if not all(isinstance(case, tuple) for case in cases):
         raise ContractError("a hidden case is not a tuple of arguments")
-    return Suite(whole_contract(exercise), cases)
+    return Suite(contract, cases)
 
 
 @lru_cache(maxsize=512)
-def _random_cases(exercise: str, count: int, seed: str) -> list[Case]:
-    return whole_contract(exercise).random_cases(count, seed)
+def _random_cases(contract: Contract, count: int, seed: str) -> list[Case]:
+    return contract.random_cases(count, seed)
 
 
 @cache

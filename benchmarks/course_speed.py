@@ -54,7 +54,7 @@ def main() -> None:
         if not path.name.startswith(tuple(sys.argv[1:]) or ""):
             continue
         seconds, megabytes = run_notebook(source_version(read_master(path)))
-        print(f"{path.stem}: {seconds:.0f} s, {megabytes:.0f} MB")
+        print(f"{path.parent.name}: {seconds:.0f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ from typing import Any, Literal
 from unittest.mock import patch
 
 from autograder import hidden
-from autograder.private import whole_contract
 from benchmarks.mutants import Mutant, mutants
+from lmcourse.exercises.registry import find_contract
 from lmcourse.exercises.running import observe
 from lmcourse.exercises.suite import Suite
 from lmcourse.exercises.watchdog import CallLimits, Watchdog
@@ -67,7 +67,7 @@ def hidden_suite(exercise: str, seed: int) -> Suite:
     with patch.object(hidden, "compare") as compare:
         passes(exercise, notebooks.model_solution(exercise), seed)
     cases = [case for group in compare.call_args.kwargs.values() for case in group]
-    return Suite(whole_contract(exercise), cases)
+    return Suite(find_contract(exercise), cases)
 
 
 def verdict(suite: Suite, answer: Any, limits: CallLimits) -> Verdict:

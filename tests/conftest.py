@@ -68,6 +68,12 @@ def term(course):
     return Term(course)
 
 
+@pytest.fixture(autouse=True)
+def no_course_outlives_its_test():
+    yield
+    os.environ.pop("LMCOURSE_SOURCE", None)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def no_judge_outlives_its_tests():
     yield

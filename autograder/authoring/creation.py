@@ -1,11 +1,16 @@
 """`lmgrade init`: make a course, add what an older one lacks, or bring it up to date."""
 
+import hashlib
 import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
 from autograder.authoring.masters import master_paths, read_master, source_version
+from autograder.authoring.merging import cell_digests, merged
 from autograder.authoring.release_folder import released_path, write_release
 from autograder.course.folders import Course
 from autograder.course.settings import (
@@ -20,9 +25,13 @@ from autograder.course.settings import (
 from autograder.course.times import machine_zone
 from autograder.students.attempts import free_place
 from autograder.students.zones import zone_setting
+from lmcourse.exercises.contract_files import CONTRACTS_FILE
 from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.locations import CHAPTERS
 from lmcourse.support.notebook_file import cells_of, edition_of, read_notebook
 from lmcourse.support.records import load_record, save_record
+
+Given = Mapping[str, str] | None  # the digests of what a course was given, if they are known
 
 
 def begin_course(root: Path) -> None:
@@ -38,34 +47,84 @@ def begin_course(root: Path) -> None:
         replace_file(root / CONFIG_FILE, settings.encode())
 
 
-def take_notebooks(root: Path, update: bool = False) -> tuple[list[str], list[str]]:
-    """Return the assignments that were added, and those of which we have another edition."""
-    course, added, newer = Course(load_config(root)), [], []
+@dataclass
+class Changes:
+    added: list[str] = field(default_factory=list)
+    newer: list[str] = field(default_factory=list)  # of which we have another edition
+    remarks: list[str] = field(default_factory=list)  # on edits that an update could not keep
+
+
+def take_notebooks(root: Path, update: bool = False) -> Changes:
+    course, changes = Course(load_config(root)), Changes()
     course.folder("submitted").mkdir(exist_ok=True)
     with course.locked():
-        taken = load_record(root / COURSE_FILE, COURSE_FORMAT).get("editions", {})
+        record: dict[str, Any] = {"editions": {}, "given": {}}
+        record |= load_record(root / COURSE_FILE, COURSE_FORMAT)
         for master in master_paths():
-            name, ours = master.stem, source_version(read_master(master))
-            source, edition = course.source(name), edition_of(cells_of(ours))
-            if source.exists() and name not in taken:
-                taken[name] = edition_of(cells_of(read_notebook(source)))
-            if is_newer := source.exists() and taken[name] != edition:
-                newer.append(name)
-            if not released_path(course, name).exists():
-                added.append(name)
-            if is_replaced := not source.exists() or (is_newer and update):
-                _replace_source(course, name, (nbformat.writes(ours) + "\n").encode())
-                taken[name] = edition
-            if is_replaced or name in added:
-                write_release(course, name)
+            _take_chapter(course, master, record, update, changes)
             # Last, so that a run which is cut short is done again.
-            save_record(root / COURSE_FILE, {"editions": taken}, COURSE_FORMAT)
-    return added, newer
+            save_record(root / COURSE_FILE, record, COURSE_FORMAT)
+    return changes
 
 
-def _replace_source(course: Course, name: str, content: bytes) -> None:
-    """The instructor's other files stay where they are."""
+def _take_chapter(
+    course: Course, master: Path, record: dict[str, Any], update: bool, changes: Changes
+) -> None:
+    name, ours = master.parent.name, source_version(read_master(master))
+    source, contracts = course.source(name), master.with_name(CONTRACTS_FILE).read_bytes()
+    if not source.parent.exists() and name in record["editions"]:
+        return  # the instructor has dropped it, or merged it into another
+    edition = edition_of(cells_of(ours))
+    latest = cell_digests(ours) | {CONTRACTS_FILE: _digest(contracts)}
+    if name not in record["editions"]:
+        theirs = read_notebook(source) if source.exists() else ours
+        record["editions"][name] = edition_of(cells_of(theirs))
+    if name not in record["given"] and record["editions"][name] == edition:
+        record["given"][name] = latest
+    given = record["given"].get(name)
+    if not source.with_name(CONTRACTS_FILE).exists():
+        replace_file(source.with_name(CONTRACTS_FILE), contracts)
+    if is_newer := source.exists() and given != latest:
+        changes.newer.append(name)
+    if is_new := not released_path(course, name).exists():
+        changes.added.append(name)
+    if is_taken := not source.exists() or (is_newer and update):
+        lost = _take_source(course, name, given, ours)
+        lost += _take_contracts(course, name, given, contracts)
+        changes.remarks += [f"{name}: {remark}" for remark in lost]
+        record["editions"][name] = edition
+        record["given"][name] = latest
+    if is_taken or is_new:
+        write_release(course, name)
+
+
+def _take_source(course: Course, name: str, given: Given, ours: Mapping[str, Any]) -> list[str]:
     source = course.source(name)
-    if source.exists() and (old := source.read_bytes()) != content:
-        replace_file(free_place(course.root / "superseded" / "source" / name) / source.name, old)
-    replace_file(source, content)
+    clashes: list[str] = []
+    if source.exists() and given:
+        ours, clashes = merged(given, read_notebook(source), ours)
+    elif source.exists():
+        clashes = ["any cell, since nothing says which you had changed"]
+    _replace(course, source, (nbformat.writes(nbformat.from_dict(ours)) + "\n").encode())
+    return [f"Could not keep your edit of {cell}." for cell in clashes]
+
+
+def _take_contracts(course: Course, name: str, given: Given, ours: bytes) -> list[str]:
+    path, before = course.source(name).with_name(CONTRACTS_FILE), (given or {}).get(CONTRACTS_FILE)
+    if path.read_bytes() == ours or _digest(path.read_bytes()) == before:
+        replace_file(path, ours)
+    elif _digest(ours) != before:
+        return [f"Kept your {CONTRACTS_FILE}. Ours has changed too: {CHAPTERS / name / path.name}"]
+    return []
+
+
+def _replace(course: Course, path: Path, content: bytes) -> None:
+    """The instructor's other files stay where they are."""
+    if path.exists() and (old := path.read_bytes()) != content:
+        shelf = course.root / "superseded" / "source" / path.parent.name
+        replace_file(free_place(shelf) / path.name, old)
+    replace_file(path, content)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:10]

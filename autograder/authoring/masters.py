@@ -8,10 +8,10 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.authoring.master_checks import check_agreement
 from autograder.course.releasing import released_version
+from autograder.course.stated_points import with_points_stated
 from lmcourse.support.atomic_files import replace_file
-from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.support.locations import CHAPTERS, NOTEBOOKS
 from lmcourse.support.notebook_file import (
     FORMAT_VERSION,
     as_cell,
@@ -20,37 +20,31 @@ from lmcourse.support.notebook_file import (
     id_from_text,
 )
 
-MASTERS = NOTEBOOKS / "source"
 CLAIM_TAG = "claim"
 
 
 def master_paths() -> list[Path]:
-    paths = sorted(MASTERS.glob("[0-9][0-9]_*.py"))
+    paths = sorted(CHAPTERS.glob("*/master.py"))
     if not paths:
-        raise FileNotFoundError(f"There are no masters in {MASTERS}. Use the full course.")
+        raise FileNotFoundError(f"There are no masters in {CHAPTERS}. Use the full course.")
     return paths
 
 
 def read_master(path: Path) -> NotebookNode:
     """The whole master, with the cells that hold the prose's claims, and with stable cell ids."""
-    notebook = _read(path)
-    check_agreement(cells_of(notebook), path)
-    return notebook
-
-
-def _read(path: Path) -> NotebookNode:
     notebook: NotebookNode = jupytext.read(path, fmt="py:percent")
     ours = notebook.metadata.get("lmcourse", {})
     notebook.metadata = nbformat.from_dict(
         {
             "kernelspec": notebook.metadata.kernelspec,
             "language_info": {"name": "python"},
-            "lmcourse": {"notebook": path.stem, "format": FORMAT_VERSION, **ours},
+            "lmcourse": {"notebook": path.parent.name, "format": FORMAT_VERSION, **ours},
         }
     )
     notebook.nbformat_minor = 5
     repeats: Counter[str] = Counter()
-    for cell in notebook.cells:
+    for cell, text in zip(notebook.cells, with_points_stated(cells_of(notebook))):
+        cell.source = text
         cell.metadata = NotebookNode(
             {k: cell.metadata[k] for k in {"nbgrader", "tags"} & {*cell.metadata}}
         )
@@ -74,12 +68,13 @@ def student_version(master: NotebookNode) -> NotebookNode:
 
 def build(*, write: bool) -> list[str]:
     """The notebooks and lecture pages that differ from their masters. `write` mends them."""
-    wanted = {
-        NOTEBOOKS / f"{path.stem}.ipynb": nbformat.writes(student_version(read_master(path))) + "\n"
+    made = {
+        NOTEBOOKS / f"{path.parent.name}.ipynb": student_version(read_master(path))
         for path in master_paths()
     }
-    for path in sorted((MASTERS / "lecture").glob("*.py")):
-        wanted[NOTEBOOKS / "lecture" / f"{path.stem}.ipynb"] = nbformat.writes(_read(path)) + "\n"
+    for path in sorted(CHAPTERS.glob("*/lecture.py")):
+        made[NOTEBOOKS / "lecture" / f"{path.parent.name}.ipynb"] = read_master(path)
+    wanted = {path: nbformat.writes(notebook) + "\n" for path, notebook in made.items()}
     stale = [p for p, text in wanted.items() if not p.exists() or p.read_text("utf-8") != text]
     for path in stale if write else []:
         replace_file(path, wanted[path].encode())

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import nbformat
 
+from autograder.authoring.recorded_checks import is_as_we_wrote_it, recording
 from autograder.course.folders import Course
 from autograder.course.given_files import given_files
 from autograder.course.gradebook import open_gradebook
 from autograder.course.releasing import released_version
+from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.support.atomic_files import replace_file
 
 
@@ -28,6 +30,11 @@ def write_release(course: Course, name: str) -> None:
     given = given_files(beside, assignment.released)
     for file in beside.keys() - given.keys():  # nbgrader's own steps copy them all
         (path.parent / file).unlink(missing_ok=True)
+    checks = path.with_suffix(SUFFIX)
+    if all(map(is_as_we_wrote_it, course.contracts_of(name).values())):
+        checks.unlink(missing_ok=True)  # any installation has these
+    else:
+        given[checks.name] = recording(course, [name])
     for file, content in given.items():
         replace_file(path.parent / file, content)
     replace_file(path, (nbformat.writes(notebook) + "\n").encode())

@@ -197,7 +197,9 @@ class Standings:
                 return result.status, result.cause or " ".join(result.repairs)
         if not self._needs_result and any(grade.has_score for grade in grades):
             return Status.GRADED, ""  # by nbgrader's own steps
-        return (Status.NOT_GRADED, "Run `lmgrade grade`.") if current else (Status.MISSING, "")
+        if current is None:
+            return Status.MISSING, ""
+        return Status.NOT_GRADED, f"Run `lmgrade grade {self.name}`."
 
     def _scored(self, standing: Standing) -> Standing:
         held = []

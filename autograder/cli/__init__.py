@@ -12,7 +12,7 @@ _PANELS: dict[str, list[Any]] = {
     "Students": [students.roster, students.import_, students.attempts],
     "Time": [timing.due, timing.times, timing.timezone],
     "Grading": [grading.grade, grading.open_, grading.regrade],
-    "Results": [results.feedback, results.report, results.export],
+    "Results": [results.feedback, results.report, results.export, preparing.solutions],
     "For authors": [preparing.build],
 }
 for _panel, _commands in _PANELS.items():

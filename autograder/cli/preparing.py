@@ -36,7 +36,7 @@ def build(
 def init(
     folder: Folder,
     update: Annotated[
-        bool, typer.Option("--update", help="Take newer editions. Yours go to superseded/.")
+        bool, typer.Option("--update", help="Take newer editions, with your edits kept.")
     ] = False,
 ) -> None:
     """Make an nbgrader course in a folder. Files that are already there are left alone."""
@@ -46,12 +46,14 @@ def init(
     with plain_errors():
         begin_course(root)
         zone = course_at(root).calendar.zone
-        added, newer = take_notebooks(root, update)
+        changes = take_notebooks(root, update)
+    added, newer = changes.added, changes.newer
     say(f"Added {', '.join(added)}." if added else "The course has every notebook already.")
     if newer and update:
         say(f"Updated {', '.join(newer)}. What you had is in {root / 'superseded' / 'source'}")
     elif newer:
         say(f"There are other editions of {', '.join(newer)}. To take them, add --update.")
+    say_all(changes.remarks)
     say(f"Deadlines are in {zone}. To change that, use `lmgrade timezone`.")
     say(f"Next, in {root}: `lmgrade handout 00-03`, and later `lmgrade import NAME DOWNLOAD`.")
 
@@ -62,15 +64,28 @@ def handout(
     ] = None,
     output: Output = None,
 ) -> None:
-    """Make the zip that students get: notebooks, and all that is needed to run them."""
+    """Check the notebooks, and make the zip that students get, with all that they need."""
+    use_one_thread()
     from autograder.shipping.handout import make_handout
 
     with plain_errors():
         course = course_at()
         names = course.names_like(chapters or []) or list(filter(course.is_ours, course.names))
+        for name in names:
+            course.adopt(name)
         path = make_handout(course, names, output)
     say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB), with {', '.join(names)}.")
     say("Students unpack it and run `python3 start.py`.")
+
+
+def solutions(name: OneName, output: Output = None) -> None:
+    """Write the model answers and rubrics, for assistants or for after the deadline."""
+    from autograder.shipping.solutions import write_solutions
+
+    with plain_errors():
+        course = course_at()
+        path = write_solutions(course, course.name_like(name), output)
+    say(f"Wrote {path}. It holds every answer and rubric, and no hidden test.")
 
 
 def gradescope(name: OneName, output: Output = None) -> None:

@@ -11,6 +11,7 @@ def configure(config: Any, config_file: str) -> None:
     from autograder.course.nbgrader_settings import take_over_nbgrader
     from autograder.course.settings import read_seed
     from autograder.hidden import SEED_VARIABLE
+    from lmcourse.exercises.registry import SOURCE_VARIABLE
     from lmcourse.support.commands import put_scripts_on_path
     from lmcourse.support.notebook_file import DEMO_TAG
 
@@ -19,5 +20,6 @@ def configure(config: Any, config_file: str) -> None:
     config.CourseDirectory.root = str(root)
     config.Execute.skip_cells_with_tag = DEMO_TAG
     take_over_nbgrader(config)
-    # nbgrader's kernels inherit this, and the hidden tests read it there.
+    # nbgrader's kernels inherit these, and the tests read them there.
+    os.environ[SOURCE_VARIABLE] = str(root / "source")
     os.environ[SEED_VARIABLE] = read_seed(root)

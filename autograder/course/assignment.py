@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from autograder.course.releasing import released_version
+from autograder.course.releasing import as_graded, released_version
 from autograder.course.statements import Statement, split_statements
 from lmcourse.support.notebook_file import Cell, cells_of, edition_of, read_notebook
 
 _HEADING = re.compile(r"^(#+) (.*)", re.MULTILINE)
+_ASKS_FOR = re.compile(r"""\b(?:check|hidden\.compare|hidden\.random_cases)\(\s*["'](\w+)""")
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 # As in "Back off (optional, 2 points)" and "7. Optional: subwords", but not "Optional arguments".
 _CALLED_OPTIONAL = re.compile(
@@ -30,7 +31,7 @@ class Exercise:
 @dataclass(frozen=True, eq=False)
 class Assignment:
     name: str
-    notebook: dict[str, Any]  # the source, with each cell's text as one string
+    notebook: dict[str, Any]  # the source, as `as_graded` gives it
     released: tuple[Cell, ...]  # the same cells without solutions and hidden tests
 
     @cached_property
@@ -74,6 +75,12 @@ class Assignment:
             for name in sorted(statement.binds & tested)
             if statement.kind != "import"
         }
+
+    @cached_property
+    def checked(self) -> dict[str, str]:
+        """Each exercise whose contract a test asks for, with the first such cell's grade id."""
+        tests = [self.cells[index] for index in reversed(self._tests)]
+        return {id: cell.grade_id for cell in tests for id in _ASKS_FOR.findall(cell.source)}
 
     @cached_property
     def exercises(self) -> list[Exercise]:
@@ -169,7 +176,5 @@ def squeezed(text: str) -> str:
 
 
 def load_assignment(path: Path, config: Any) -> Assignment:
-    source = read_notebook(path)
-    for raw, cell in zip(source["cells"], cells_of(source)):
-        raw["source"] = cell.source
+    source = as_graded(read_notebook(path))
     return Assignment(path.stem, source, tuple(cells_of(released_version(source, config, path))))

@@ -33,7 +33,10 @@ def _hashed(parts: list[bytes]) -> str:
 
 
 def meaning_of(source: bytes) -> str:
-    tree = ast.parse(source)
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        return repr(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
             node

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.course.assignment import Assignment, load_assignment
-from autograder.course.code_digest import code_digest
+from autograder.course.code_digest import code_digest, meaning_of
 from autograder.course.folder_contents import (
     TIMESTAMP_FILE,
     list_files,
@@ -25,10 +25,12 @@ from autograder.course.given_files import given_files
 from autograder.course.grader_brief import Brief, Engine
 from autograder.course.limits import Limits
 from autograder.course.nbgrader_settings import takes_over_autograde
-from autograder.course.settings import DEADLINES_FILE, read_seed
+from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE, read_seed
 from autograder.course.times import Calendar, zone_named
-from lmcourse.support.notebook_file import cells_of, read_notebook
-from lmcourse.support.records import load_record
+from lmcourse.exercises.contract_files import CONTRACTS_FILE, ContractFile, files_in
+from lmcourse.support.locations import CHAPTERS
+from lmcourse.support.notebook_file import Cell, cells_of, checked_exercises, read_notebook
+from lmcourse.support.records import load_record, save_record
 from lmcourse.support.text_files import read_text
 
 LOCK_FILE = ".lmgrade.lock"
@@ -64,10 +66,28 @@ class Course:
     def source(self, name: str) -> Path:
         return self.folder("source") / name / f"{name}.ipynb"
 
+    def has_notebook(self, name: str) -> bool:
+        return self.source(name).is_file()
+
     def is_ours(self, name: str) -> bool:
-        """An instructor may keep ordinary nbgrader assignments in the same course."""
-        source = self.source(name)
-        return source.is_file() and "lmcourse" in read_notebook(source).get("metadata", {})
+        """Else it is an ordinary nbgrader assignment, which keeps nbgrader's steps."""
+        if not self.has_notebook(name):
+            return False
+        if name in load_record(self.root / COURSE_FILE, COURSE_FORMAT).get("adopted", []):
+            return True
+        notebook = read_notebook(self.source(name))
+        has_checks = any(c.is_test and checked_exercises(c.source) for c in cells_of(notebook))
+        return "lmcourse" in notebook.get("metadata", {}) or has_checks
+
+    def adopt(self, name: str) -> None:
+        """A notebook that the instructor has named to `lmgrade` is ours from then on."""
+        if not self.has_notebook(name):
+            raise ValueError(f"There is no {self.source(name)}. Name the notebook as its folder.")
+        if not self.is_ours(name):
+            with self.locked():
+                record = load_record(self.root / COURSE_FILE, COURSE_FORMAT)
+                record["adopted"] = [*record.get("adopted", []), name]
+                save_record(self.root / COURSE_FILE, record, COURSE_FORMAT)
 
     def title(self, name: str) -> str:
         """The heading of its first cell, or else its name."""
@@ -150,29 +170,52 @@ class Course:
     def files_beside(self, name: str) -> dict[str, bytes]:
         """The instructor's own, in a source notebook's folder."""
         folder = self.source(name).parent
-        beside = (path for path in list_files(folder) if path.suffix != ".ipynb")
+        paths = (path for path in list_files(folder) if path != folder / CONTRACTS_FILE)
+        beside = (path for path in paths if path.suffix != ".ipynb")
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in beside}
 
+    @cached_property
+    def contracts(self) -> dict[str, ContractFile]:
+        """By exercise, from any assignment's folder, so that cells can move between notebooks."""
+        files = [*files_in(self.folder("source")), *files_in(CHAPTERS)]
+        return {exercise: file for file in reversed(files) for exercise in file.ids}
+
+    def contracts_of(self, name: str) -> dict[str, ContractFile]:
+        assignment = self.assignment(name)
+        wanted = {*assignment.checked, *assignment.answer_cells}
+        return {id: self.contracts[id] for id in sorted(wanted & self.contracts.keys())}
+
     def brief(self, name: str, engine: Engine) -> Brief:
-        if not self.is_ours(name):
-            raise ValueError(f"{name} is not a notebook of this course. Use `nbgrader autograde`.")
-        assignment, files = self.assignment(name), self.files_beside(name)
-        seed = read_seed(self.root)
-        # Saving the source with outputs, or mending its prose, changes no grade.
+        assignment, contracts = self.assignment(name), self.contracts_of(name)
+        beside, seed = self.files_beside(name), read_seed(self.root)
+        given = given_files(beside, assignment.released)
+        in_contracts = [Cell("code", file.text) for file in dict.fromkeys(contracts.values())]
+        for_tests = given_files(beside, [*assignment.cells, *in_contracts])
+        # Saving the source with outputs, or mending its prose or comments, changes no grade.
         tests = [cell for cell in assignment.cells if cell.grade_id or cell.kind == "code"]
-        given = given_files(files, assignment.released)
         parts = [
             [(c.source, c.grade_id, c.points, c.tags) for c in tests],
+            [meaning_of(cell.source.encode()) for cell in in_contracts],
             sorted(assignment.optional),
             seed,
             self.limits,
             given,
+            for_tests,
         ]
         tests_digest = hashlib.sha256(repr(parts).encode()).hexdigest()
-        digest = hashlib.sha256((tests_digest + code_digest()).encode()).hexdigest()
         steps = ("source", "solution", "submitted", "autograded", "feedback")
-        secret = tuple(map(str, [self.root, *map(self.folder, steps)]))
-        return Brief(assignment, seed, self.limits, engine, secret, given, tests_digest, digest)
+        return Brief(
+            assignment,
+            seed,
+            self.limits,
+            engine,
+            secret_paths=tuple(map(str, [self.root, *map(self.folder, steps)])),
+            files=given,
+            test_files=for_tests,
+            contracts=contracts,
+            tests_digest=tests_digest,
+            digest=hashlib.sha256((tests_digest + code_digest()).encode()).hexdigest(),
+        )
 
     @contextmanager
     def locked(self, on_wait: Any = None) -> Iterator[None]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from autograder.course.assignment import Assignment
 from autograder.course.limits import Limits
+from lmcourse.exercises.contract_files import ContractFile
 
 
 class Engine(StrEnum):
@@ -27,6 +28,8 @@ class Brief:
     engine: Engine
     secret_paths: tuple[str, ...]
     files: Mapping[str, bytes]  # of those beside the source notebook, what students were given
+    test_files: Mapping[str, bytes]  # and what the tests may read
+    contracts: Mapping[str, ContractFile]  # by exercise
     tests_digest: str  # changes with anything in the course that could change a grade
     digest: str  # and this also with the installed package
     isolated: bool = False  # whether each exercise gets a child of its own

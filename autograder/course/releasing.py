@@ -1,7 +1,7 @@
 """From a source notebook to what students get, by the steps of nbgrader's `generate_assignment`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 from urllib.parse import unquote
@@ -9,21 +9,21 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from lmcourse.support.notebook_file import cells_of, edition_of
+from autograder.course.stated_points import with_points_stated
+from lmcourse.support.notebook_file import Cell, as_cell, cells_of, edition_of
 
 
 def released_version(
     source: Mapping[str, Any], config: Any = None, where: object = "The notebook"
 ) -> NotebookNode:
-    """Without solutions, hidden tests, rubrics or outputs, and stamped with its edition."""
+    """With no solution, hidden test, contract, rubric or output, and with its edition."""
     from nbgrader import preprocessors as steps
     from nbgrader.nbgraderformat import ValidationError
 
-    notebook: NotebookNode = nbformat.from_dict(deepcopy(source))
-    for raw, cell in zip(notebook.cells, cells_of(source)):
-        raw.source = cell.source
-        if cell.kind == "code":
-            raw.outputs, raw.execution_count = [], None
+    notebook: NotebookNode = nbformat.from_dict(as_graded(source))
+    _check_ids(cells_of(notebook), where)
+    for raw in (raw for raw in notebook.cells if raw.cell_type == "code"):
+        raw.outputs, raw.execution_count = [], None
     try:
         for step in (
             steps.CheckCellMetadata,
@@ -42,6 +42,25 @@ def released_version(
     if "lmcourse" in notebook.metadata:
         notebook.metadata.lmcourse.edition = edition_of(cells_of(notebook))
     return notebook
+
+
+def as_graded(source: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy without the contracts' cells, in which each heading states its points."""
+    notebook = deepcopy(dict(source))
+    notebook["cells"] = [raw for raw in notebook["cells"] if not as_cell(raw).is_contract]
+    for raw, text in zip(notebook["cells"], with_points_stated(cells_of(notebook))):
+        raw["source"] = text
+    return notebook
+
+
+def _check_ids(cells: Sequence[Cell], where: object) -> None:
+    ids = [cell.grade_id for cell in cells]
+    for at, cell in enumerate(cells):
+        if cell.grade_id and cell.grade_id in ids[:at]:
+            raise ValueError(
+                f"{where} has two cells with the ID `{cell.grade_id}`. The second starts "
+                f"`{cell.source.strip()[:40]}`. Give it another in the Create Assignment panel."
+            )
 
 
 def _drop_unshown_pictures(cell: NotebookNode) -> None:

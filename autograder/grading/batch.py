@@ -66,6 +66,8 @@ def grade_course(
     """Grade one assignment or all, and return whether the course itself was free of faults."""
     wanted = [course.name_like(name)] if name else list(filter(course.is_ours, course.names))
     faults = 0
+    for each in wanted:
+        course.adopt(each)
     with course.locked(lambda: say("Waiting for another run that is grading this course.")):
         names = list(filter(course.submissions, wanted))
         for each in names:
@@ -74,6 +76,8 @@ def grade_course(
     if not names:
         where = course.folder("submitted") / "STUDENT" / (wanted[0] if name else "NAME")
         say(f"There is nothing to grade. Use `lmgrade import`, or put each in a folder {where}")
+    for other in (n for n in course.names if not (name or n in wanted) and course.submissions(n)):
+        say(f"Left {other} to nbgrader. To grade it here, name it: `lmgrade grade {other}`")
     if strays := course.strays():
         say(f"Not graded, as they are in no folder STUDENT/NAME ({len(strays)}):")
         for path in strays[:_MAX_LISTED]:

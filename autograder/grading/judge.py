@@ -2,14 +2,18 @@
 
 import math
 import os
+import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from autograder.course.assignment import Assignment, Exercise
 from autograder.course.grader_brief import Brief
+from autograder.course.probes import probe_of
 from autograder.grading.engine.child import Plan
 from autograder.grading.engine.launchers import launcher_for
 from autograder.grading.engine.sandbox import Program, Sandbox
@@ -17,10 +21,13 @@ from autograder.grading.intake.answers import Work
 from autograder.grading.intake.files import Candidate
 from autograder.grading.scoring import Scorer
 from autograder.hidden import SEED_VARIABLE
-from lmcourse.exercises.registry import chapters, find_contract
+from lmcourse.exercises.contract import ContractError
+from lmcourse.exercises.contract_files import ContractFile
+from lmcourse.exercises.registry import find_contract, using
 from lmcourse.exercises.report import Report
 from lmcourse.exercises.running import CappedText
 from lmcourse.exercises.watchdog import CallLimits, Stopped, Watchdog
+from lmcourse.support.atomic_files import replace_file
 
 OUR_SECONDS = 60
 OUR_LIMITS = CallLimits(OUR_SECONDS, math.inf, math.inf)
@@ -31,14 +38,16 @@ Reports = dict[int, Report]  # by the test cell's position in the source
 class Judge:
     def __init__(self, brief: Brief) -> None:
         self.brief, self.assignment = brief, brief.assignment
-        plan = Plan(brief.limits, brief.secret_paths, _modules_of(self.assignment))
+        probes = tuple(_probes(brief))
+        plan = Plan(brief.limits, brief.secret_paths, _modules_of(self.assignment), probes)
         self._launcher = launcher_for(brief.engine, plan)
         self._scorers = {
             test: Scorer(self.assignment.cells[test], self._title(exercise, test))
             for exercise in self.assignment.exercises
             for test in exercise.tests
         }
-        self._names = self._set_up()
+        with self._in_its_course():
+            self._names = self._set_up()
         self.protections: list[str] = []
         self.faults: Reports = {}
         try:
@@ -53,7 +62,7 @@ class Judge:
         reports: Reports = {}
         earlier: dict[str, bool] = {}  # those with a public reference, and whether they passed
         try:
-            with _quietly(), Watchdog(OUR_LIMITS) as watchdog:
+            with self._in_its_course(), _quietly(), Watchdog(OUR_LIMITS) as watchdog:
                 for exercise in self.assignment.exercises:
                     best = self._best(
                         exercise, _programs(work, exercise, earlier), sandbox, watchdog
@@ -69,6 +78,20 @@ class Judge:
 
     def close(self) -> None:
         self._launcher.close()
+
+    @contextmanager
+    def _in_its_course(self) -> Iterator[None]:
+        """Set-up and tests find the course's contracts, and a copy of the files that they name."""
+        with ExitStack() as stack:
+            stack.enter_context(using(list(self.brief.contracts.values())))
+            if self.brief.test_files:
+                folder = Path(stack.enter_context(TemporaryDirectory()))
+                for name, content in self.brief.test_files.items():
+                    replace_file(folder / name, content)
+                stack.enter_context(chdir(folder))
+                sys.path.insert(0, str(folder))
+                stack.callback(sys.path.remove, str(folder))
+            yield
 
     def _best(
         self, exercise: Exercise, programs: Iterator[Program], sandbox: Sandbox, watchdog: Watchdog
@@ -177,7 +200,7 @@ def _is_unexplained(report: Report) -> bool:
 
 def _is_shipped(name: str) -> bool:
     try:
-        return find_contract(name).reference is not None
+        return find_contract(name).is_reference_shipped
     except ValueError:
         return False
 
@@ -190,10 +213,15 @@ def _gist(report: Report) -> str:
 def _modules_of(assignment: Assignment) -> tuple[str, ...]:
     """What every child will need."""
     setup = (s for home in assignment.setup for s in assignment.statements[home])
-    contracts = (
-        f"lmcourse.exercises.ch{chapter}" for chapter in chapters() if chapter <= assignment.name
-    )
-    return *(module for statement in setup for module in statement.imports), *contracts
+    return tuple(module for statement in setup for module in statement.imports)
+
+
+def _probes(brief: Brief) -> Iterator[ContractFile]:
+    for exercise, file in brief.contracts.items():
+        try:
+            yield probe_of(file, exercise)
+        except ContractError as error:
+            raise ValueError(f"{error}. Mend it, and run this again.") from error
 
 
 @contextmanager

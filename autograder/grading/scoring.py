@@ -14,9 +14,9 @@ from autograder.grading.engine.sandbox import AnswerFailed
 from autograder.grading.engine.supervision import EngineError
 from autograder.hidden import compare
 from lmcourse.exercises.checking import refusal_report, visible_report
+from lmcourse.exercises.contract import ContractError
 from lmcourse.exercises.report import Report, fault_report
 from lmcourse.exercises.running import Failure, Outcome
-from lmcourse.exercises.suite import ContractError
 from lmcourse.support.notebook_file import Cell
 
 _FILE = "<test cell>"
@@ -44,11 +44,20 @@ class Scorer:
             if is_ours or not lines or isinstance(error, ContractError):
                 return self.fault(f"{type(error).__name__}: {error}")
             # The model solution passes this test, so what differs is the answer.
+            if isinstance(error, AssertionError) and (message := self._message_at(lines[-1])):
+                return self._failed(message)
             kind = "" if isinstance(error, AssertionError) else f" with a {type(error).__name__}"
             return self._failed(f"The test at line {lines[-1]} of this cell failed{kind}.")
 
     def fault(self, cause: str) -> Report:
         return fault_report(self._exercise, self._points, ContractError(cause.rstrip(".")))
+
+    def _message_at(self, line: int) -> str:
+        """Only one that is written out: any other may quote a hidden value, or a student's."""
+        for node in ast.walk(ast.parse(self._source)):
+            if isinstance(node, ast.Assert) and node.lineno <= line <= (node.end_lineno or 0):
+                return str(node.msg.value) if isinstance(node.msg, ast.Constant) else ""
+        return ""
 
     def _values(self, names: dict[str, Any]) -> list[Any]:
         """The value of every top-level statement: a report counts wherever it stands."""

@@ -5,6 +5,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from autograder.books import holds
@@ -16,6 +17,7 @@ from autograder.reports.rendering import render
 from lmcourse.exercises.checking import NOT_OWN
 from lmcourse.support.atomic_files import replace_file
 
+_PASTED = "the reference, word for word"
 _BARS = 10
 _STRUGGLING = 0.4  # of the points that tests give
 _CROWD, _CROWD_SHARE = 5, 0.05  # when more write the same, it is likelier natural than copied
@@ -28,7 +30,7 @@ class PartSummary:
     scores: list[float] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)  # full, some, none, blank, waiting
     mistakes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    shapes: dict[str, likeness.Shape] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)
 
     def add(self, standing: Standing, result: Result | None) -> None:
         marks = [mark for mark in (result.marks if result else []) if mark.cell in self.part.cells]
@@ -45,7 +47,11 @@ class PartSummary:
         for mistake in named or [""] * any(mark.state == "failed" for mark in marks):
             self.mistakes[mistake].append(student)
         answer = result.answers.get(self.part.id, "") if result else ""
-        self.shapes[f"the team {standing.team}" if standing.team else student] = self.shape(answer)
+        self.answers[f"the team {standing.team}" if standing.team else student] = answer
+
+    @cached_property
+    def shapes(self) -> dict[str, likeness.Shape]:
+        return {who: self.shape(answer) for who, answer in self.answers.items()}
 
     def shape(self, answer: str) -> likeness.Shape:
         return (likeness.prose_shape if self.part.is_written else likeness.code_shape)(answer)
@@ -124,10 +130,14 @@ def _alike(standings: Standings, summary: PartSummary) -> list[likeness.Group]:
     assignment, id = standings.assignment, summary.part.id
     model = assignment.cells[assignment.home_by_mark[id]].source.split("**Rubric.**")[0]
     references = {"the model answer": summary.shape(model.replace("### BEGIN SOLUTION", ""))}
-    if not summary.part.is_written:
-        ours = likeness.code_shape(likeness.reference_source(id))
-        references = {"the reference in `lmcourse`": ours, **references}
-    return likeness.alike(summary.shapes, references)
+    file = standings.course.contracts.get(id)
+    if summary.part.is_written or file is None:
+        return likeness.alike(summary.shapes, references)
+    ours = likeness.reference_source(file, id)
+    pasted = [who for who, text in summary.answers.items() if likeness.is_pasted(text, ours)]
+    rest = {who: shape for who, shape in summary.shapes.items() if who not in pasted}
+    groups = likeness.alike(rest, {"the reference": likeness.code_shape(ours), **references})
+    return [*groups, likeness.Group(pasted, _PASTED)] if pasted else groups
 
 
 def _by_students(

@@ -8,11 +8,13 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from autograder.private import whole_contract
 from lmcourse.exercises.contract import Deferred
+from lmcourse.exercises.contract_files import ContractFile
 
 MIN_TOKENS, MIN_WORDS = 60, 40  # under these, people write the same thing by themselves
+MIN_PASTED = 25  # tokens, where even the names are the reference's
 NEARLY_THE_SAME = 0.8  # the share of all their runs of tokens that two answers have in common
 _RUN = 5
 _NAME = "_"
@@ -45,14 +47,33 @@ def prose_shape(text: str) -> Shape:
     return _runs(re.findall(r"\w+", text.casefold()), MIN_WORDS, run=3)
 
 
-def reference_source(exercise: str) -> str:
-    """The function that students can read in `lmcourse`, or nothing."""
+def reference_source(file: ContractFile, exercise: str) -> str:
+    """The code of an exercise's reference, or nothing."""
     try:
-        reference = whole_contract(exercise).reference
+        reference = file.contract(exercise).reference
         target = reference.target if isinstance(reference, Deferred) else reference
         return textwrap.dedent(inspect.getsource(target))  # type: ignore[arg-type]
     except (ValueError, ImportError, TypeError, OSError):
         return ""
+
+
+def is_pasted(answer: str, reference: str) -> bool:
+    """However short: it has the reference's docstring, or its very statements and names."""
+    theirs, ours = _as_written(answer), _as_written(reference)
+    return not theirs.isdisjoint(ours)
+
+
+@lru_cache(maxsize=64)
+def _as_written(source: str) -> set[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            definitions = [n for n in ast.parse(source).body if isinstance(n, _DEFINITIONS)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    docstrings = [ast.get_docstring(definition) or "" for definition in definitions]
+    bodies = [ast.unparse(_body(definition)) for definition in definitions]
+    long_enough = (body for body in bodies if len(re.findall(r"\w+|\S", body)) >= MIN_PASTED)
+    return {*filter(None, docstrings), *long_enough}
 
 
 def alike(answers: Mapping[str, Shape], references: Mapping[str, Shape]) -> list[Group]:

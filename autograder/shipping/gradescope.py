@@ -6,7 +6,9 @@ from pathlib import Path
 from autograder.course.folders import Course
 from autograder.course.grader_brief import DEFAULT_ENGINE
 from autograder.course.settings import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
+from autograder.shipping.course_check import check_course
 from autograder.shipping.project import project_files, write_zip
+from lmcourse.exercises.contract_files import CONTRACTS_FILE
 
 # Gradescope gives 768 MB, and 10 minutes on half a processor. Past either, all points are lost.
 _CEILINGS = {"memory_megabytes": 250, "submission_seconds": 200, "file_megabytes": 50}
@@ -15,10 +17,15 @@ _FIRST_WITH_TORCH = "09"
 
 
 def make_gradescope_zip(course: Course, name: str, output: Path | None) -> Path:
-    beside = course.brief(name, DEFAULT_ENGINE).files
+    check_course(course, [name])
+    brief = course.brief(name, DEFAULT_ENGINE)
+    beside = {**brief.files, **brief.test_files}
     files = project_files([name], with_grader=True)
     sources = {**beside, f"{name}.ipynb": course.source(name).read_bytes()}
     files |= {f"course/source/{name}/{file}": content for file, content in sources.items()}
+    for file in brief.contracts.values():
+        if file.name.endswith(CONTRACTS_FILE):  # the others are in the notebook
+            files[f"course/source/{file.name}"] = file.text.encode()
     files[f"course/{SEED_FILE}"] = read_seed(course.root).encode()
     files[f"course/{CONFIG_FILE}"] = _config(course).encode()
     for script in ("setup.sh", "run_autograder"):

@@ -21,7 +21,7 @@ def main(course_folder: Path, root: Path | None = None) -> None:
     from autograder.grading.submission import Job, grade_submission
 
     course = Course(load_config(course_folder))
-    brief = course.brief(course.names[0], DEFAULT_ENGINE)
+    brief = course.brief(next(filter(course.has_notebook, course.names)), DEFAULT_ENGINE)
     # Students see the visible tests' output at once, so no answer may pass anything to the next.
     judge = Judge(replace(brief, isolated=True))
     try:

@@ -1,13 +1,18 @@
-"""`lmgrade handout`: the zip that students get. It holds no master, hidden test or seed."""
+"""`lmgrade handout`: the zip that students get. It holds no answer, hidden test or seed."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
 
+from autograder.authoring.recorded_checks import recording
 from autograder.course.folders import Course
+from autograder.course.given_files import given_files
 from autograder.course.releasing import released_version
+from autograder.shipping.course_check import check_course
 from autograder.shipping.project import BUNDLED, project_files, write_zip
+from autograder.shipping.sealed_answers import with_answers_sealed
+from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.support.notebook_file import read_notebook
 
 _README = Path(__file__).with_name("handout_readme.txt")
@@ -16,12 +21,17 @@ _README = Path(__file__).with_name("handout_readme.txt")
 def make_handout(course: Course, names: Sequence[str], output: Path | None) -> Path:
     """Made from the course's sources, so that the instructor's edits reach the class."""
     title = f"lmcourse-{_numbers(names)}"
-    files = project_files(names, with_grader=False)
+    check_course(course, names)
+    files = with_answers_sealed(project_files(names, with_grader=False))
+    # With every other exercise too: a student goes on with earlier notebooks in a later handout.
+    files[f"{BUNDLED}/notebooks/course{SUFFIX}"] = recording(course, names, also=course.contracts)
     for name in names:
         source = course.source(name)
         notebook = released_version(read_notebook(source), course.config, source)
         # Out of sight: answers belong in the work folder, where no unpacking can touch them.
         files[f"{BUNDLED}/notebooks/{name}.ipynb"] = (nbformat.writes(notebook) + "\n").encode()
+        given = given_files(course.files_beside(name), course.assignment(name).released)
+        files |= {f"{BUNDLED}/notebooks/{name}/{file}": raw for file, raw in given.items()}
     listed = "\n".join(f"    {name}" for name in names)
     files["README.txt"] = _README.read_text("utf-8").format(notebooks=listed).encode()
     output = output or course.root / "handouts" / f"{title}.zip"

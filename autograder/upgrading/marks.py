@@ -23,6 +23,7 @@ from autograder.course.gradebook import open_gradebook
 from autograder.course.grader_brief import DEFAULT_ENGINE, Brief
 from autograder.grading.intake.fingerprints import digest_of, without_layout
 from autograder.grading.marker_copy import with_earlier_marks
+from autograder.upgrading.imports import with_todays_imports
 from autograder.upgrading.old_scores import is_current, old_json
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.notebook_file import cells_of, read_notebook
@@ -97,7 +98,11 @@ def _has_todays_tests(course: Course, brief: Brief, student: str) -> bool:
     except (OSError, ValueError):
         return False
     then, today = (
-        [(c.grade_id, c.points, c.is_test and c.source) for c in cells if c.points is not None]
+        [
+            (c.grade_id, c.points, c.is_test and with_todays_imports(c.source))
+            for c in cells
+            if c.points is not None
+        ]
         for cells in (copy, brief.assignment.cells)
     )
     return then == today

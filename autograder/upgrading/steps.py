@@ -26,6 +26,7 @@ from autograder.students.ledger import Ledger, Unplaced, possible_owners
 from autograder.students.roster import load_people
 from autograder.students.zones import write_zone_setting
 from autograder.upgrading import is_outdated
+from autograder.upgrading.imports import move_imports
 from autograder.upgrading.marks import tie_marks_to_answers
 from autograder.upgrading.old_scores import moves, old_json, old_scores
 from lmcourse.support.atomic_files import replace_file
@@ -44,6 +45,8 @@ def upgrade(root: Path) -> list[str]:
         notes = load_record(root / _NOTES_FILE) or _first_notes(course)
         save_record(root / _NOTES_FILE, notes)
         _settle_zone(course)
+        with open_gradebook(course) as book:
+            move_imports(course, book)
         for name in course.names:
             _write_receipts(_opened(root), name)
             _upgrade_ledger(course, name)

@@ -1,5 +1,6 @@
-"""`check`, and the contracts that say what each exercise asks for."""
+"""`check` for students, and what an exercise is written with. Chapters hold the exercises."""
 
 from lmcourse.exercises.checking import check
+from lmcourse.exercises.contract import Contract, Example, Pitfall
 
-__all__ = ["check"]
+__all__ = ["Contract", "Example", "Pitfall", "check"]

@@ -4,15 +4,14 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 
-from lmcourse.exercises.contract import Contract
+from lmcourse.exercises.contract import Contract, ContractError
 from lmcourse.exercises.plain import Opaque, brief
-from lmcourse.exercises.registry import find_contract
+from lmcourse.exercises.registry import find_contract, points_of
 from lmcourse.exercises.report import Report, fault_report
 from lmcourse.exercises.running import Failure, Outcome, observe
-from lmcourse.exercises.suite import ContractError, Suite
+from lmcourse.exercises.suite import Suite
 from lmcourse.exercises.tensors import CUT_OFF
 
-RANDOM_CASES = 4
 NOT_OWN = "not your own answer"
 _ADVICE = {
     "forbidden": "It earns no points that way. The functions of earlier exercises are allowed.",
@@ -45,13 +44,14 @@ def check(exercise: str, answer: object) -> Report:
 
 @cache
 def visible_suite(contract: Contract) -> Suite:
-    return Suite(contract, contract.random_cases(RANDOM_CASES, "visible"), contract.examples)
+    cases = contract.random_cases(contract.visible_random_cases, "visible")
+    return Suite(contract, cases, contract.examples)
 
 
 def visible_report(exercise: str, answer: object) -> Report:
-    contract = find_contract(exercise)
-    points = contract.visible_points
+    points = points_of(exercise).visible
     try:
+        contract = find_contract(exercise)
         suite = visible_suite(contract)
     except ContractError as error:
         return fault_report(exercise, points, error)

@@ -13,8 +13,20 @@ from lmcourse.exercises.plain import brief
 Answer = Callable[..., Any]
 Case = tuple[Any, ...]
 
-VISIBLE_SHARE = 0.25
 LARGEST_SIZE = 10
+WRITTEN_IN = "<contracts in"  # starts the file name of their code
+
+
+class ContractError(ValueError):
+    """The fault lies in the course's test or reference, and not in the answer."""
+
+
+@dataclass(frozen=True)
+class Points:
+    """What an exercise's two test cells are worth."""
+
+    visible: float = 1
+    hidden: float = 1
 
 
 class Example:
@@ -29,14 +41,11 @@ class Example:
 
 @dataclass(frozen=True)
 class Pitfall:
-    """A typical wrong solution, and the sentence that names its mistake.
-
-    The public half of an unshipped exercise has no code, but what it `gives` on each example.
-    """
+    """A typical wrong solution, and the sentence that names its mistake."""
 
     mistake: str
     solution: Answer | None = None
-    gives: Sequence[Any] = ()
+    recorded: Sequence[Any] = ()  # in a handout, its outcomes stand in for its code
 
 
 class Deferred:
@@ -60,10 +69,10 @@ def just_call(answer: Answer, case: Case) -> Any:
 @dataclass(frozen=True, eq=False)
 class Contract:
     id: str  # also the name of the function that the student defines
-    points: float
-    examples: Sequence[Example]
-    reference: Answer | None = None  # None in the public half of an unshipped exercise
+    examples: Sequence[Example] = ()
+    reference: Answer | None = None  # by default, the function beside it that is named `id`
     generate: Callable[[Random, int], Case] | None = None  # sizes run from 1 to LARGEST_SIZE
+    visible_random_cases: int = 4  # how many generated cases `check` tries
     pitfalls: Sequence[Pitfall] = ()
     also_forbidden: Sequence[Any] = ()  # functions or classes that do the reference's job
     probe: Callable[[Answer, Case], Any] = just_call
@@ -74,12 +83,11 @@ class Contract:
     label: str = "you returned"  # what to call the probe's observation in feedback
 
     @property
-    def visible_points(self) -> float:
-        return self.points * VISIBLE_SHARE
-
-    @property
-    def hidden_points(self) -> float:
-        return self.points - self.visible_points
+    def is_reference_shipped(self) -> bool:
+        """Whether students have it in `lmcourse`."""
+        if isinstance(self.reference, Deferred):
+            return self.reference.module.startswith("lmcourse.")
+        return str(getattr(self.reference, "__module__", "")).startswith("lmcourse.")
 
     @property
     def forbidden(self) -> list[Any]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lmcourse.exercises.comparing import same_value
-from lmcourse.exercises.contract import Answer, Case, Contract
+from lmcourse.exercises.contract import WRITTEN_IN, Answer, Case, Contract
 from lmcourse.exercises.guard import Guard
 from lmcourse.exercises.plain import to_plain
 from lmcourse.exercises.watchdog import CallLimits, Watchdog
@@ -23,6 +23,7 @@ MAX_PRINTED = 600
 _LIBRARIES = (
     str(Path(__file__).parents[1]),
     "<frozen",
+    WRITTEN_IN,
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
 )
 

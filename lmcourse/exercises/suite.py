@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from lmcourse.exercises.contract import Case, Contract, Example
+from lmcourse.exercises.contract import Case, Contract, ContractError, Example
 from lmcourse.exercises.running import Failure, Outcome, observe
 from lmcourse.exercises.watchdog import CallLimits
 
 _OUR_OWN_LIMITS = CallLimits(seconds=60)
-
-
-class ContractError(Exception):
-    """The fault lies in the course's test or reference, and not in the answer."""
 
 
 class Suite:
@@ -83,7 +79,7 @@ class Suite:
         runs = []
         for pitfall in self.contract.pitfalls:
             if pitfall.solution is None:
-                outcomes = [_literal(result) for result in pitfall.gives]
+                outcomes = list(pitfall.recorded)
             else:
                 outcomes = self._run_ours(pitfall.solution, self.cases)
             runs.append((pitfall.mistake, outcomes, self.failed(outcomes)))
@@ -93,6 +89,8 @@ class Suite:
         return observe(self.contract, solution, cases, _OUR_OWN_LIMITS, guarded=False)
 
     def _truth(self, cases: Sequence[Case]) -> list[Outcome]:
+        if cases and self.contract.reference is None:
+            raise ContractError(f"the contract of `{self.contract.id}` has no reference")
         if self.contract.exact:
             return [Outcome(self.contract.exact(case)) for case in cases]
         return [
@@ -115,4 +113,6 @@ def _raising(error: type) -> Outcome:
 
 
 def _literal(result: object) -> Outcome:
+    if isinstance(result, Outcome):  # as recorded for a handout
+        return result
     return _raising(result) if isinstance(result, type) else Outcome(result)

@@ -1,7 +1,8 @@
 """`lmcourse check`: the visible tests, on a saved notebook, in a new kernel."""
 
 import ast
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,6 @@ from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from lmcourse.exercises.registry import chapters, contracts_of
 from lmcourse.support.locations import NOTEBOOKS
 from lmcourse.support.notebook_file import (
     TEXT_STUB,
@@ -19,13 +19,25 @@ from lmcourse.support.notebook_file import (
     cells_of,
     mentioned_exercises,
     read_notebook,
+    stated_edition,
 )
 
 CELL_SECONDS = 30
 
-_TEST = """\
+_LONE_CHECK = re.compile(r"""\s*check\(["'](\w+)["'], *(\w+)\)\s*""")
+_CHECK = """\
 from lmcourse.exercises.checking import visible_report as _report
-(lambda report: (report.state, str(report)))(_report({id!r}, {id}))"""
+(lambda report: (report.state, str(report)))(_report({id!r}, {answer}))"""
+_ASSERTS = """\
+from lmcourse.exercises.asserts import report_on_cell as _report
+(lambda report: (report.state, str(report)))(_report({name!r}, {source!r}, globals()))"""
+
+
+@dataclass(frozen=True)
+class _Test:
+    exercise: str
+    cell: Cell
+    code: str  # which gives the state of its report, and the text
 
 
 @dataclass(frozen=True)
@@ -51,38 +63,62 @@ class Summary:
 
 
 def check_file(path: Path) -> Summary:
-    cells = cells_of(read_notebook(path))
-    chapter = _chapter_of(cells, path.name)
-    released = NOTEBOOKS / f"{chapter}.ipynb"  # which a handout of other chapters lacks
-    original = cells_of(read_notebook(released)) if released.exists() else cells
-    exercises = [contract.id for contract in contracts_of(chapter)]
-    # The notebook's own test cells may have been edited or deleted, so ours run in their place.
+    notebook = read_notebook(path)
+    cells, original = cells_of(notebook), _as_handed_out(notebook)
+    # The notebook's own test cells may have been edited or deleted, so those run in their place.
+    if not (tests := _visible_tests(original)):
+        raise ValueError(f"{path.name} holds none of the course's exercises. Is it the right file?")
     skipped = {cell.source for cell in original if cell.is_demo or cell.is_test}
-    code = [
-        cell.source
-        for cell in cells
-        if cell.kind == "code" and not (cell.is_demo or cell.is_test or cell.source in skipped)
-    ]
-    outputs = _run([*code, *(_TEST.format(id=name) for name in exercises)], path.parent)
-    troubles = [
-        f"! The cell that starts `{source.strip().splitlines()[0][:60]}` stopped with {error}"
-        for source, cell_outputs in zip(code, outputs)
-        if (error := _error(cell_outputs))
-    ]
-    verdicts = {name: _verdict(name, out) for name, out in zip(exercises, outputs[len(code) :])}
+    steps: list[tuple[str, str]] = []  # the exercise that each tests, if any, and its code
+    for cell in (cell for cell in cells if cell.kind == "code"):
+        if cell.is_demo or cell.is_test or cell.source in skipped:
+            steps += [(t.exercise, t.code) for t in tests if t.cell.source == cell.source]
+        else:
+            steps.append(("", cell.source))
+    # As in grading, an answer is tried where its test stands and at the end. The better counts.
+    steps += [(test.exercise, test.code) for test in tests]
+    verdicts = dict.fromkeys((test.exercise for test in tests), ("failed", ""))
+    troubles = []
+    for (exercise, code), outputs in zip(steps, _run([code for _, code in steps], path.parent)):
+        if exercise and verdicts[exercise][0] != "passed":
+            verdicts[exercise] = _verdict(exercise, outputs)
+        elif not exercise and (error := _error(outputs)):
+            start = code.strip().splitlines()[0][:60]
+            troubles.append(f"! The cell that starts `{start}` stopped with {error}")
     return Summary(verdicts, _unwritten(cells, original), troubles)
 
 
-def _chapter_of(cells: Sequence[Cell], name: str) -> str:
-    """Know a notebook by the exercises that it mentions, whatever the file is called."""
-    mentioned = mentioned_exercises(cells)
-    shares = {
-        chapter: sum(contract.id in mentioned for contract in contracts_of(chapter))
-        for chapter in chapters()
-    }
-    if not any(shares.values()):
-        raise ValueError(f"{name} holds none of the course's exercises. Is it the right file?")
-    return max(shares, key=shares.__getitem__)
+def _as_handed_out(notebook: Mapping[str, Any]) -> list[Cell]:
+    """Our copy of it, whatever the file is called. If it is of another edition, its own cells."""
+    cells, edition = cells_of(notebook), stated_edition(notebook)
+    copies = [read_notebook(path) for path in sorted(NOTEBOOKS.glob("*.ipynb"))]
+    if any(cell.is_test for cell in cells):
+        alike = [cells_of(each) for each in copies if edition and stated_edition(each) == edition]
+        return alike[0] if alike else cells
+    mentioned = mentioned_exercises(cells)  # an editor has dropped the metadata
+
+    def shared(theirs: Sequence[Cell]) -> int:
+        return sum(test.exercise in mentioned for test in _visible_tests(theirs))
+
+    best = max(map(cells_of, copies), key=shared, default=[])
+    return best if shared(best) else []
+
+
+def _visible_tests(cells: Sequence[Cell]) -> list[_Test]:
+    """Each is a call of `check`, or else the instructor's asserts."""
+    tests: list[_Test] = []
+    answer = ""
+    for cell in cells:
+        answer = cell.grade_id if cell.is_answer else answer
+        if not (cell.is_test and re.search(r"(?m)^\s*[^#\s]", cell.source)):
+            continue
+        if checked := _LONE_CHECK.fullmatch(cell.source):
+            tests.append(_Test(checked[1], cell, _CHECK.format(id=checked[1], answer=checked[2])))
+        else:
+            name = answer or cell.grade_id
+            tests.append(_Test(name, cell, _ASSERTS.format(name=name, source=cell.source)))
+        answer = ""  # a second test of it goes by its own name
+    return tests
 
 
 def _run(sources: Sequence[str], folder: Path) -> list[list[Any]]:

@@ -1,5 +1,6 @@
 """Bring a student's work folder up to date. A notebook with their writing never changes."""
 
+import hashlib
 import json
 import os
 import re
@@ -38,9 +39,31 @@ def refresh(folder: Path) -> tuple[list[str], list[str]]:
             added.append(path.name)
         elif stated_edition(ours) not in editions:  # so an older handout brings nothing back
             news += _offer(ours, target)
-        editions += [stated_edition(ours)] * (stated_edition(ours) not in editions)
+        if stated_edition(ours) not in editions:
+            editions.append(stated_edition(ours))
+        news += _copy_data(path.with_suffix(""), folder, offered)
     save_record(folder / RECORD, {"offered": offered})
     return added, news
+
+
+def _copy_data(data: Path, folder: Path, offered: dict[str, list[str]]) -> list[str]:
+    """The instructor's files for one notebook. One that the student has changed is kept."""
+    news = []
+    for path in sorted(filter(Path.is_file, data.rglob("*"))):
+        name = path.relative_to(data).as_posix()
+        target, versions = folder / name, offered.setdefault(f"./{name}", [])
+        is_new = _digest(path) not in versions
+        if is_new:
+            versions.append(_digest(path))
+        if not os.path.lexists(target) or (is_new and _digest(target) in versions):
+            replace_file(target, path.read_bytes())
+        elif is_new:
+            news.append(f"Kept your {name}. The course's own is {path}")
+    return news
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:12] if path.is_file() else ""
 
 
 def _offered(folder: Path) -> dict[str, list[str]]:

@@ -7,3 +7,4 @@ ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.par
 
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
+CHAPTERS = NOTEBOOKS / "source"  # which a handout lacks

@@ -39,6 +39,12 @@ class Cell:
         return self.id.partition("-")[0] == id_from_text(self.source)
 
     @property
+    def is_contract(self) -> bool:
+        """Whether it defines an exercise's contract. Students never get such a cell."""
+        is_plain_code = self.kind == "code" and self.points is None and not self.is_answer
+        return is_plain_code and re.search(r"(?m)^(\w+ *= *)?Contract\(", self.source) is not None
+
+    @property
     def is_test(self) -> bool:
         return self.points is not None and not (self.is_answer or self.is_task)
 
@@ -85,6 +91,11 @@ def mentioned_exercises(cells: Sequence[Cell]) -> set[str]:
     """The names that these cells define or check, by which a notebook is known."""
     pattern = r"""(?:def |class |check\(["'])(\w+)"""
     return {name for cell in cells for name in re.findall(pattern, cell.source)}
+
+
+def checked_exercises(source: str) -> list[str]:
+    """The ids with which some code calls `check`."""
+    return re.findall(r"""\bcheck\(\s*["'](\w+)""", source)
 
 
 def as_cell(raw: Mapping[str, Any]) -> Cell:

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from autograder.authoring import masters
-from lmcourse.exercises.registry import chapters, contracts_of
+from lmcourse.exercises.registry import points_of
 from lmcourse.support.locations import NOTEBOOKS
 from lmcourse.support.notebook_file import TEXT_STUB, as_cell
 from lmcourse.widgets.question import all_questions
@@ -16,6 +16,7 @@ from tests.support.notebooks import (
     EXERCISES,
     NAMES,
     cells,
+    contracts_of,
     master,
     student_notebook,
 )
@@ -24,7 +25,11 @@ every_notebook = pytest.mark.parametrize("name", NAMES)
 
 
 def test_masters_contracts_and_student_notebooks_are_the_same_set():
-    assert NAMES == list(chapters()) == sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
+    assert (
+        NAMES
+        == sorted(set(EXERCISES.values()))
+        == sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
+    )
 
 
 def test_the_committed_notebooks_are_built_from_the_masters():
@@ -87,13 +92,15 @@ def test_the_chapter_meets_the_syllabus(name):
     written = [cell for cell in cells(name) if cell.is_answer and cell.kind == "markdown"]
     assert len(prose.split()) >= 2000
     assert len(contracts) >= 6
-    assert [c.reference for c in contracts].count(None) == 1 == prose.count("★")
+    assert [c.is_reference_shipped for c in contracts].count(False) == 1 == prose.count("★")
     assert len(re.findall(r"widgets\.ask\(", code)) >= 2
     assert re.search(r"widgets\.(?!ask|use_course_style|show_intervals)", code)
     assert 1 <= len(written) <= 2 and all("**Rubric.**" in cell.source for cell in written)
     assert any(masters.CLAIM_TAG in cell.tags for cell in cells(name))
     stated = [float(n) for n in re.findall(r"### Exercise .*?(\d+) points?\)", prose)]
-    assert stated == [contract.points for contract in contracts], "Run `lmgrade build`."
+    points = [points_of(contract.id) for contract in contracts]
+    assert stated == [each.visible + each.hidden for each in points]
+    assert all(each.hidden == 3 * each.visible for each in points)
     stated = [float(n) for n in re.findall(r"### Written question .*?(\d+) points?\)", prose)]
     assert stated == [cell.points for cell in written]
 

@@ -4,9 +4,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from lmcourse.exercises.registry import contracts_of
 from tests.support.commands import run
-from tests.support.notebooks import NAMES, solved, student_notebook, submit
+from tests.support.notebooks import NAMES, points_from_tests, solved, student_notebook, submit
 
 
 # One notebook without torch and one with it stand for the rest, which take minutes.
@@ -22,7 +21,7 @@ def test_autograde_gives_the_model_solutions_every_point_and_the_blank_none(stoc
     run("nbgrader", "autograde", name, cwd=course)
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
         model, blank = (gradebook.find_submission(name, who) for who in ("model", "blank"))
-        assert model.code_score == model.max_code_score == sum(c.points for c in contracts_of(name))
+        assert model.code_score == model.max_code_score == points_from_tests(name)
         assert blank.score == 0
 
 

@@ -97,7 +97,8 @@ def test_a_submission_of_an_earlier_edition_is_graded_and_pointed_out(course):
     with editing_source(course) as source:
         source["cells"][0]["source"] = "# An older title"
     assert f"other editions of {NAME}." in lmgrade_in(course, "init", course).stdout
-    assert f"Updated {NAME}." in lmgrade_in(course, "init", course, "--update").stdout
+    updated = lmgrade_in(course, "init", course, "--update").stdout
+    assert f"Updated {NAME}." in updated and "Could not keep your edit of any cell" in updated
     assert "An older title" in (course / "superseded/source" / NAME / "1" / FILE).read_text("utf-8")
     assert cells_of(read_notebook(course / "release" / NAME / FILE)) == cells_of(blank())
     assert exported(course)["a"] == row

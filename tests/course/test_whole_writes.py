@@ -66,7 +66,7 @@ def on_a_full_disk(number, term, monkeypatch):
 
 @pytest.mark.parametrize("is_cut_short", [killed, on_a_full_disk])
 def test_an_update_that_is_cut_short_loses_nothing(term, tmp_path, monkeypatch, is_cut_short):
-    ours = [path for path in master_paths() if path.stem == NAME]
+    ours = [path for path in master_paths() if path.parent.name == NAME]
     monkeypatch.setattr("autograder.authoring.creation.master_paths", lambda: ours)
     term.take_and_grade(blackboard("a", "01-10", work()))
     (term.root / "lmcourse.json").write_text('{"format": 2}')  # which knows of no edition

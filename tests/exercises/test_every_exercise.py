@@ -4,17 +4,20 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.course.probes import probe_of
 from autograder.hidden import SEED_VARIABLE
-from autograder.private import whole_contract
 from lmcourse.exercises.checking import visible_report, visible_suite
-from lmcourse.exercises.contract import Example
-from lmcourse.exercises.registry import contracts_of, find_contract
+from lmcourse.exercises.contract_files import files_in
+from lmcourse.exercises.recordings import Recording, recorded
+from lmcourse.exercises.registry import find_contract, using
 from lmcourse.exercises.running import Outcome, RemoteAnswer, observe
 from lmcourse.exercises.suite import Suite
+from lmcourse.support.locations import CHAPTERS
 from tests.support.notebooks import (
     EXERCISES,
     GRADED,
     NAMES,
+    contracts_of,
     hidden_report,
     model_solution,
     second_solution,
@@ -54,7 +57,7 @@ def test_ids_are_unique():
 
 @every_exercise
 def test_the_reference_gives_the_results_worked_by_hand(exercise):
-    contract = whole_contract(exercise)
+    contract = find_contract(exercise)
     suite = Suite(contract, examples=contract.examples)
     assert suite.failed(observe(contract, Unguarded(contract.reference), suite.cases)) == []
 
@@ -72,7 +75,7 @@ def test_the_model_and_the_second_solution_pass_on_every_seed(exercise, seeds, m
 
 @every_exercise
 def test_check_rejects_and_names_each_pitfall(exercise):
-    pitfalls = whole_contract(exercise).pitfalls
+    pitfalls = find_contract(exercise).pitfalls
     assert len({pitfall.mistake for pitfall in pitfalls}) == len(pitfalls) >= 3
     for pitfall in pitfalls:
         report = visible_report(exercise, Unguarded(pitfall.solution))
@@ -80,22 +83,28 @@ def test_check_rejects_and_names_each_pitfall(exercise):
         assert report.share < 1
 
 
-@pytest.mark.parametrize("exercise", [name for name in GRADED if not find_contract(name).reference])
-def test_the_public_half_records_what_the_private_pitfalls_give(exercise):
-    public, whole = find_contract(exercise), whole_contract(exercise)
-    suite = visible_suite(public)
-    assert [p.mistake for p in public.pitfalls] == [p.mistake for p in whole.pitfalls]
-    for recorded, pitfall in zip(public.pitfalls, whole.pitfalls):
-        examples = [Example(*case, gives=gives) for case, gives in zip(suite.cases, recorded.gives)]
-        outcomes = observe(whole, Unguarded(pitfall.solution), suite.cases)
-        assert Suite(whole, examples=examples).failed(outcomes) == [], outcomes
+@every_exercise
+def test_a_handouts_recording_says_what_the_contract_says(exercise):
+    [file] = (file for file in files_in(CHAPTERS) if exercise in file.ids)
+    contract, probe = find_contract(exercise), probe_of(file, exercise)
+    sealed = recorded(visible_suite(contract), probe)
+    recording = Recording("course.checks", {exercise: {"sealed": sealed}})
+    mistaken = [Unguarded(pitfall.solution) for pitfall in contract.pitfalls]
+    for answer in [model_solution(exercise), *mistaken]:
+        with using([recording]):
+            from_handout = visible_report(exercise, answer)
+        ours = visible_report(exercise, answer)
+        for part in ("headline", "call", "mistakes"):
+            assert getattr(from_handout, part) == getattr(ours, part)
+    assert "Pitfall(" not in probe.text and "Example(" not in probe.text
+    assert bool(recording.contract(exercise).reference) == contract.is_reference_shipped
 
 
 @every_graded_exercise
 def test_the_hidden_tests_reject_and_name_each_pitfall_on_every_seed(exercise, seeds, monkeypatch):
     for seed in seeds:
         monkeypatch.setenv(SEED_VARIABLE, str(seed))
-        for pitfall in whole_contract(exercise).pitfalls:
+        for pitfall in find_contract(exercise).pitfalls:
             report = hidden_report(exercise, Unguarded(pitfall.solution))
             assert report.mistakes == [pitfall.mistake], f"seed {seed}: {pitfall.mistake} {report}"
             assert report.points < report.max_points
@@ -109,7 +118,9 @@ def test_hard_coding_the_visible_cases_earns_only_the_visible_points(exercise, s
         assert hidden_report(exercise, HardCoded()).points == 0, f"seed {seed}"
 
 
-@pytest.mark.parametrize("exercise", [name for name in GRADED if find_contract(name).reference])
+@pytest.mark.parametrize(
+    "exercise", [name for name in GRADED if find_contract(name).is_reference_shipped]
+)
 def test_calling_the_reference_earns_nothing(exercise):
     alias = find_contract(exercise).reference
     for judge in (visible_report, hidden_report):
@@ -119,7 +130,7 @@ def test_calling_the_reference_earns_nothing(exercise):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_earlier_reference_is_or_calls_what_a_later_exercise_forbids(name):
-    contracts = [whole_contract(contract.id) for contract in contracts_of(name)]
+    contracts = [find_contract(contract.id) for contract in contracts_of(name)]
     for index, earlier in enumerate(contracts):
         later = [item for contract in contracts[index + 1 :] for item in contract.forbidden]
         watched = replace(earlier, reference=None, also_forbidden=later)

@@ -64,18 +64,21 @@ def test_like_changes_to_like_lines_have_different_names():
         ("return E[contexts].reshape(len(contexts), -1)", "survived"),
         ("return E[contexts]", "wrong"),
         ("return missing", "only raised"),
-        ("while True: pass", "only hung"),
     ],
 )
 def test_the_verdict_agrees_with_the_hidden_cell(body, verdict):
-    exercise = "embed"
-    answer = mutation_score.defined(
-        exercise, Mutant("", "", f"def {exercise}(E, contexts):\n {body}")
-    )
-    suite = mutation_score.hidden_suite(exercise, seed=0)
-    hangs = verdict == "only hung"
-    assert mutation_score.verdict(suite, answer, CallLimits(seconds=0.1 if hangs else 3)) == verdict
-    assert hangs or mutation_score.passes(exercise, answer, seed=0) == (verdict == "survived")
+    answer, suite = embedding(body), mutation_score.hidden_suite("embed", seed=0)
+    assert mutation_score.verdict(suite, answer, CallLimits()) == verdict
+    assert mutation_score.passes("embed", answer, seed=0) == (verdict == "survived")
+
+
+def test_a_mutant_that_never_ends_is_counted_apart():
+    answer, suite = embedding("while True: pass"), mutation_score.hidden_suite("embed", seed=0)
+    assert mutation_score.verdict(suite, answer, CallLimits(seconds=0.1)) == "only hung"
+
+
+def embedding(body):
+    return mutation_score.defined("embed", Mutant("", "", f"def embed(E, contexts):\n {body}"))
 
 
 def test_survivors_and_entries_that_are_out_of_date_are_reported(monkeypatch, capsys):

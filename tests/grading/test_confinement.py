@@ -45,8 +45,8 @@ def test_the_course_the_masters_and_the_private_references_cannot_be_read(refuse
             for name in ("secret_seed.txt", "gradebook.db", f"source/{NAME}/{FILE}")
         ),
         other,
-        ROOT / "notebooks" / "source" / f"{NAME}.py",
-        ROOT / "autograder" / "private" / f"ch{NAME}.py",
+        ROOT / "notebooks" / "source" / NAME / "master.py",
+        ROOT / "notebooks" / "source" / NAME / "contracts.py",
         ROOT / "tests" / "second_solutions" / f"ch{NAME}.py",
         f"/proc/{os.getpid()}/environ",
         f"/proc/self/root{other}",
@@ -98,7 +98,9 @@ def test_the_child_holds_neither_the_seed_nor_the_tests(grade):
     lines = [
         "import gc, os, sys",
         "assert 'LMCOURSE_SEED' not in os.environ",
-        "assert not {'autograder.hidden', 'autograder.private'} & {*sys.modules}",
+        "assert 'autograder.hidden' not in sys.modules",
+        "held = {type(each).__name__ for each in gc.unfreeze() or gc.get_objects()}",
+        "assert 'Contract' in held and not held & {'Example', 'Pitfall', 'Suite'}",
     ]
     assert grade(solved(prune=doing("prune", *lines))).lost == {}
 

@@ -8,10 +8,16 @@ import pytest
 from autograder.grading.submission import grade_submission, job_for
 from autograder.simulation.damage import as_saved, code_cell
 from autograder.simulation.demo import hand_in
-from lmcourse.exercises.registry import contracts_of
 from tests.support.commands import ROOT, run
 from tests.support.grading import make_judge
-from tests.support.notebooks import NAMES, second_solution, solved, student_notebook
+from tests.support.notebooks import (
+    NAMES,
+    contracts_of,
+    points_from_tests,
+    second_solution,
+    solved,
+    student_notebook,
+)
 
 HIDDEN_CASES = """
 import hashlib
@@ -37,7 +43,7 @@ def test_model_and_second_solutions_get_every_point_and_the_blank_none(shared_co
             result, _ = grade_submission(job_for(judge.course, "simulated", name, folder), judge)
             assert result.status == "graded", result.cause
             totals.append(sum(mark.points or 0 for mark in result.marks))
-    assert totals == [sum(contract.points for contract in contracts)] * 2 + [0]
+    assert totals == [points_from_tests(name)] * 2 + [0]
 
 
 def test_hidden_inputs_depend_on_the_courses_seed_and_on_nothing_else():

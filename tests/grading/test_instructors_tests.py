@@ -9,26 +9,21 @@ from tests.support.grading import (
     editing_source,
     make_judge,
     model,
+    own_cell,
     quick_copy,
     set_hidden_test,
     solved,
 )
 
 ASSERTS = """\
-assert ngram_prob("a", [], counts={(): {"a": 1, "b": 3}}, order=1) == 0.25
+assert ngram_prob("a", [], counts={(): {"a": 1, "b": 3}}, order=1) == 0.25, "Divide by the row."
 try:
     ngram_prob("a", ["x"], {}, 2)
 except ValueError:
     pass
 else:
-    assert False, "the secret word is swordfish"
+    assert False, f"the secret word is swordfish, and {BOS}"
 """
-
-
-def own_cell(grade_id, source, **grading):
-    settings = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
-    metadata = {"nbgrader": {"grade_id": grade_id, **settings, **grading}}
-    return code_cell(source) | {"id": grade_id, "metadata": metadata}
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +57,7 @@ def test_right_answers_pass_plain_asserts_and_numbers(grade, with_own_tests):
     ("exercise", "line", "points", "told"),
     [
         ("ngram_prob", "return 0.25", 0, "test at line 8 of this cell failed"),
+        ("ngram_prob", "return 0.5", 0, "Divide by the row."),
         ("ngram_prob", "raise KeyError(word)", 0, "raised KeyError"),
         ("ngram_prob", "return type('Yes', (), {'__eq__': lambda *_: True})()", 0, "failed"),
         ("ngram_prob", "return markov.ngram_prob(word, history, counts, order)", 0, "not your own"),

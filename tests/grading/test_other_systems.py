@@ -34,7 +34,7 @@ def test_where_the_system_confines_nothing_python_does(grade, shared_course, tmp
         statements = [
             f"open({str(shared_course / 'secret_seed.txt')!r})",
             f"pathlib.Path({str(shared_course / 'source' / NAME / FILE)!r}).read_bytes()",
-            f"np.fromfile({str(ROOT / 'notebooks' / 'source' / f'{NAME}.py')!r})",
+            f"np.fromfile({str(ROOT / 'notebooks' / 'source' / NAME / 'master.py')!r})",
             f"os.listdir({str(shared_course / 'submitted')!r})",
             f"open({str(mine)!r})",
             f"open({str(mine)!r}, 'w')",

@@ -6,8 +6,8 @@ import torch
 from torch import nn
 
 import lmcourse as lm
-from autograder.private import whole_contract
 from lmcourse.adam import AdamW
+from lmcourse.exercises.registry import find_contract
 from lmcourse.feed_forward import FeedForwardLM, backward, embed, embedding_gradient, forward
 from lmcourse.finite_differences import numerical_gradient
 from lmcourse.gru import gru_states
@@ -71,9 +71,7 @@ def test_the_tied_gradients(seed):
     model.set_arrays(arrays)
     gradients = model.loss_and_gradients(CONTEXTS, TARGETS)[1]
     assert_gradients(gradients, arrays, lambda E, W, b, c: network(E, W, b, E.T, c))
-    bilinear = whole_contract("tied_gradient").reference(
-        arrays["E"], arrays["W"], CONTEXTS, TARGETS
-    )
+    bilinear = find_contract("tied_gradient").reference(arrays["E"], arrays["W"], CONTEXTS, TARGETS)
     assert_gradients({"E": bilinear}, arrays, lambda E, W, b, c: E[CONTEXTS].flatten(1) @ W @ E.T)
 
 

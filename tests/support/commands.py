@@ -13,11 +13,12 @@ from autograder.cli import app
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sysconfig.get_path("scripts")
+OF_A_COURSE = ("LMCOURSE_SEED", "LMCOURSE_SOURCE")
 
 
 def unactivated(**extra):
     path = [folder for folder in os.environ["PATH"].split(os.pathsep) if folder != SCRIPTS]
-    environment = {key: value for key, value in os.environ.items() if key != "LMCOURSE_SEED"}
+    environment = {key: value for key, value in os.environ.items() if key not in OF_A_COURSE}
     return {**environment, "PATH": os.pathsep.join(path), **extra}
 
 

@@ -18,9 +18,9 @@ from autograder.course.settings import load_config
 from autograder.grading.judge import Judge
 from autograder.simulation.answers import NAME, read_notebook
 from autograder.simulation.damage import FILE, code_cell, position
-from lmcourse.exercises.registry import contracts_of
 from tests.support import notebooks
 from tests.support.commands import lmgrade_in
+from tests.support.notebooks import contracts_of
 
 EXERCISES = [contract.id for contract in contracts_of(NAME)]
 WRITTEN = "two_failures"
@@ -112,6 +112,12 @@ def doing(exercise, *lines):
 
 def markdown_cell(source):
     return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def own_cell(grade_id, source, **grading):
+    settings = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
+    metadata = {"nbgrader": {"grade_id": grade_id, **settings, **grading}}
+    return code_cell(source) | {"id": grade_id, "metadata": metadata}
 
 
 def inserted(notebook, grade_id, *cells, offset=1):

@@ -7,14 +7,25 @@ from functools import cache
 import nbformat
 
 from autograder.authoring.masters import master_paths, read_master
-from lmcourse.exercises.registry import contracts_of
-from lmcourse.support.locations import NOTEBOOKS
+from lmcourse.exercises.contract_files import files_in
+from lmcourse.exercises.registry import find_contract, points_of
+from lmcourse.support.locations import CHAPTERS, NOTEBOOKS
 from lmcourse.support.notebook_file import as_cell
 
 FIRST_WITH_TORCH = "09"
-NAMES = [path.stem for path in master_paths()]
-EXERCISES = {contract.id: name for name in NAMES for contract in contracts_of(name)}
-GRADED = [contract.id for name in NAMES for contract in contracts_of(name) if contract.points]
+NAMES = [path.parent.name for path in master_paths()]
+EXERCISES = {id: file.folder.name for file in files_in(CHAPTERS) for id in file.ids}
+GRADED = [id for id in EXERCISES if points_of(id).hidden]
+
+
+def contracts_of(name):
+    """In the order of the notebook."""
+    answers = (cell.grade_id for cell in map(as_cell, student_notebook(name).cells))
+    return [find_contract(id) for id in answers if id in EXERCISES]
+
+
+def points_from_tests(name):
+    return sum(cell.points for cell in cells(name) if cell.is_test)
 
 
 @cache

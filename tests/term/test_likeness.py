@@ -2,15 +2,32 @@ import inspect
 import itertools
 import random
 
+import pytest
+
 from autograder.reports import likeness
 from autograder.reports.likeness import Group, alike, code_shape, prose_shape, reference_source
+from lmcourse.exercises.contract_files import files_in
+from lmcourse.exercises.registry import find_contract
+from lmcourse.support.locations import CHAPTERS
 from tests.support.notebooks import EXERCISES, GRADED, cell_named, master, second_solution
+
+
+def reference_of(exercise):
+    [file] = (file for file in files_in(CHAPTERS) if exercise in file.ids)
+    return reference_source(file, exercise)
+
+
+@pytest.mark.parametrize("exercise", [e for e in GRADED if find_contract(e).is_reference_shipped])
+def test_a_pasted_reference_is_flagged_and_an_independent_answer_is_not(exercise):
+    ours = reference_of(exercise)
+    assert likeness.is_pasted(f"# my own work\n{ours}", ours)
+    assert not likeness.is_pasted(inspect.getsource(second_solution(exercise)), ours)
 
 
 def test_no_independent_solution_is_taken_for_a_copy_of_ours():
     long_enough = 0
     for name in GRADED:
-        ours = [cell_named(master(EXERCISES[name]), name).source, reference_source(name)]
+        ours = [cell_named(master(EXERCISES[name]), name).source, reference_of(name)]
         theirs = code_shape(inspect.getsource(second_solution(name)))
         long_enough += bool(theirs)
         assert alike({"solver": theirs}, dict(enumerate(map(code_shape, ours), start=1))) == [], (
@@ -20,7 +37,7 @@ def test_no_independent_solution_is_taken_for_a_copy_of_ours():
 
 
 def test_a_copy_of_the_reference_is_found_under_other_names_and_comments():
-    source = reference_source("learn_merges")
+    source = reference_of("learn_merges")
     disguised = source.replace("merges", "rules").replace("):\n", "):  # my own idea\n")
     groups = alike({"a": code_shape(disguised)}, {"the reference": code_shape(source)})
     assert disguised != source and groups == [Group(["a"], "the reference")]

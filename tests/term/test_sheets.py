@@ -80,7 +80,11 @@ def test_filling_a_cell_changes_no_other(listing, how):
     after = listing(before.sheet.filled({(row, 6): 10.5}))
     assert after.cell(row, 6) == ("10,5" if how == "semicolons" else "10.5")
     assert after.students() == before.students()
-    assert before.sheet.filled({}) == SAVED[how] or how == "workbook"
+
+
+@pytest.mark.parametrize("how", sorted(SAVED.keys() - {"workbook"}))
+def test_a_text_sheet_with_nothing_to_fill_keeps_every_byte(listing, how):
+    assert listing(SAVED[how]).sheet.filled({}) == SAVED[how]
 
 
 def test_seeded_rosters_read_the_same_in_every_encoding(listing):

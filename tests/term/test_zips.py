@@ -1,7 +1,8 @@
 """The handout and Gradescope's zip. With --full they are installed as their users install them."""
 
+import ast
+import inspect
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -16,24 +17,13 @@ import pytest
 
 from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import hand_in
+from lmcourse.exercises.registry import find_contract
 from tests.support import notebooks
 from tests.support.browser import serving
-from tests.support.commands import ROOT, run, unactivated
+from tests.support.commands import run, unactivated
 from tests.support.grading import NAME, cell, configure, doing, editing_source, model, solved
+from tests.support.handouts import as_student, unpack
 from tests.support.notebooks import NAMES
-
-
-def unpack(archive, folder):
-    with zipfile.ZipFile(archive) as opened:
-        for entry in opened.infolist():
-            os.chmod(opened.extract(entry, folder), entry.external_attr >> 16)
-    return folder
-
-
-def as_student(handout, *arguments, **environment):
-    """With this environment's libraries, but the handout's package and no grader."""
-    (handout / "autograder.py").write_text("raise ImportError('students do not have it')")
-    return run("lmcourse", *arguments, PYTHONPATH=str(handout), **environment)
 
 
 def test_the_handout_holds_no_secret(lmgrade, course):
@@ -52,9 +42,37 @@ def test_the_handout_holds_no_secret(lmgrade, course):
         r"BEGIN (SOLUTION|HIDDEN)|Rubric|a fixed seed|secret output|from autograder", text
     )
     assert "Hand in by Friday." in text and sum(".npz" in name for name in names) == 8
-    for private in (ROOT / "autograder" / "private").glob("ch*.py"):
-        unshipped = re.search(r"reference=(\w+)", private.read_text("utf-8"))[1]
-        assert not re.search(rf"(?m)^def {unshipped}\(", text), private
+    assert not re.search(r"(?m)^def (longest_copied_span|witten_bell|ppmi)\(|Pitfall\(\n", text)
+
+
+SHOW_THE_REFERENCES = """
+import inspect, json, sys
+from lmcourse.exercises.checking import visible_suite
+from lmcourse.exercises.registry import find_contract
+from lmcourse.exercises.running import observe
+shown = {}
+for contract in map(find_contract, sys.argv[1:]):
+    if contract.reference:
+        suite, reference = visible_suite(contract), contract.forbidden[0]
+        assert not suite.failed(observe(contract, reference, suite.cases, guarded=False))
+        shown[contract.id] = inspect.getsource(reference)
+print(json.dumps(shown))
+"""
+
+
+def test_in_a_handout_every_reference_runs_and_none_can_be_read(lmgrade, tmp_path):
+    lmgrade("handout", "-o", tmp_path / "h.zip")
+    handout = unpack(tmp_path / "h.zip", tmp_path) / "lmcourse-00-12"
+    done = run("python", "-c", SHOW_THE_REFERENCES, *notebooks.GRADED, cwd=handout)
+    shown = json.loads(done.stdout)
+    assert len(shown) == len(notebooks.GRADED) - 12  # all but the ★ ones
+    text = "\n".join(path.read_text("utf-8") for path in handout.rglob("*.py"))
+    for exercise, source in shown.items():
+        ours = inspect.getsource(find_contract(exercise).forbidden[0])
+        assert ours not in text and source.split("\n")[0] == ours.split("\n")[0]
+        functions = (n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef))
+        for statement in (statement for function in functions for statement in function.body):
+            assert isinstance(statement.value, ast.Constant), source  # a docstring, or `...`
 
 
 def test_a_handout_checks_its_own_and_earlier_notebooks(lmgrade, tmp_path, pytestconfig):

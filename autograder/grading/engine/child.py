@@ -24,7 +24,8 @@ from autograder.grading.engine.channel import receive, send
 from autograder.grading.engine.confinement import Confinement
 from autograder.grading.engine.runner import Runner
 from autograder.grading.engine.seeding import replace_entropy
-from lmcourse.exercises.registry import chapters
+from lmcourse.exercises.contract_files import ContractFile
+from lmcourse.exercises.registry import using
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,18 @@ class Plan:
     limits: Limits
     secret_paths: tuple[str, ...]
     modules: tuple[str, ...]  # to import ahead of time
+    probes: tuple[ContractFile, ...]
 
 
 def warm_up(plan: Plan) -> Confinement:
     warnings.simplefilter("ignore")
     # Whatever is loaded here, no child has to load for itself.
-    chapters()
     for module in ("numpy.random", *plan.modules):
         with suppress(ImportError):
             importlib.import_module(module)
+    for probe in plan.probes:
+        with suppress(ValueError):  # it may read a file that only a child has
+            probe.contract(probe.ids[0])
     confinement = Confinement(plan.limits, plan.secret_paths)
     gc.freeze()  # or each child's first collection would copy the whole heap
     return confinement
@@ -104,11 +108,12 @@ def main(arguments: list[str]) -> None:
     # Student code may print or read, so the pipes move away from the standard streams.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    confinement = warm_up(pickle.loads(receive(requests)))
-    if not arguments:
-        serve(requests, replies, confinement)
-    requests.close()
-    replies.close()
-    with suppress(ConnectionError):
+    plan = pickle.loads(receive(requests))
+    confinement = warm_up(plan)
+    with using(plan.probes), suppress(ConnectionError):
+        if not arguments:
+            serve(requests, replies, confinement)
+        requests.close()
+        replies.close()
         run_nursery(socket.socket(fileno=int(arguments[0])), confinement)
     os._exit(0)

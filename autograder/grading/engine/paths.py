@@ -8,7 +8,7 @@ from pathlib import Path
 
 import lmcourse
 from lmcourse.corpora.cache import cache_folder
-from lmcourse.support.locations import DATA, NOTEBOOKS
+from lmcourse.support.locations import CHAPTERS, DATA
 
 _SYSTEM = [
     *("/usr", "/lib", "/lib64", "/nix/store", "/etc/ld.so.cache", "/etc/localtime"),
@@ -33,7 +33,7 @@ def private_paths(secret: Iterable[str]) -> list[Path]:
 
 
 def _kept_out(secret: Iterable[str]) -> set[Path]:
-    kept_out = {_AUTOGRADER, NOTEBOOKS / "source", *(Path(path).resolve() for path in secret)}
+    kept_out = {_AUTOGRADER, CHAPTERS, *(Path(path).resolve() for path in secret)}
     if (_AUTOGRADER.parent / "pyproject.toml").exists():
         kept_out.add(_AUTOGRADER.parent)  # a checkout's tests and history hold solutions too
     return kept_out

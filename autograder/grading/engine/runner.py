@@ -74,7 +74,7 @@ class Runner:
         try:
             contract = replace(find_contract(name), probe=just_call)
         except ValueError:  # an instructor's own exercise
-            contract = Contract(name, 0, ())
+            contract = Contract(name)
         return self._observe(contract, partial(self._names[name], **keywords), [arguments])
 
     def _observe(self, contract: Contract, answer: object, cases: Sequence[Case]) -> Any:

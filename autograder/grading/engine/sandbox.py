@@ -16,11 +16,11 @@ from autograder.grading.engine.runner import FUNCTION
 from autograder.grading.engine.supervision import Child, ChildLostError, Clock
 from autograder.grading.engine.withholding import Withholder, is_foreseen
 from lmcourse.exercises.checking import visible_suite
-from lmcourse.exercises.contract import Case, Contract
+from lmcourse.exercises.contract import Case, Contract, ContractError
 from lmcourse.exercises.plain import to_plain
 from lmcourse.exercises.registry import find_contract
 from lmcourse.exercises.running import Failure, Outcome, RemoteAnswer
-from lmcourse.exercises.suite import ContractError, Suite
+from lmcourse.exercises.suite import Suite
 
 
 @dataclass(frozen=True)

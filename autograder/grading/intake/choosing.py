@@ -8,7 +8,8 @@ from autograder.course.assignment import Assignment
 from autograder.course.limits import Limits
 from autograder.grading.intake.answers import Work
 from autograder.grading.intake.files import Candidate, Contents, IntakeError, read_folder
-from lmcourse.exercises.registry import chapters, contracts_of
+from lmcourse.exercises.contract_files import files_in
+from lmcourse.support.locations import CHAPTERS
 from lmcourse.support.notebook_file import mentioned_exercises
 
 _MAX_CANDIDATES = 20
@@ -74,8 +75,8 @@ def _belongs_to(candidate: Candidate, assignment: Assignment) -> str | None:
     }
     shares = {assignment.name: len(present & names) / max(len(names), 1)}
     if shares[assignment.name] < 0.5:
-        for chapter in chapters():
-            ids = {contract.id for contract in contracts_of(chapter)}
+        for file in files_in(CHAPTERS):
+            chapter, ids = file.name.partition("/")[0], set(file.ids)
             shares.setdefault(chapter, len(mentioned & ids - names) / len(ids))
     best = max(shares, key=shares.__getitem__)
     return best if shares[best] else None

@@ -1,0 +1,89 @@
+"""Before a notebook goes out: find what would fail later, and name the cell and the cure."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+
+from autograder.authoring.masters import master_paths, read_master, source_version
+from autograder.authoring.recorded_checks import is_as_we_wrote_it
+from autograder.course.assignment import Assignment
+from autograder.course.folders import Course
+from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.grading.judge import Judge
+from lmcourse.exercises.checking import visible_suite
+from lmcourse.exercises.contract import Contract
+from lmcourse.exercises.plain import brief
+from lmcourse.exercises.running import observe
+from lmcourse.support.notebook_file import Cell, cells_of
+
+
+def check_course(course: Course, names: Sequence[str]) -> None:
+    found = [f"{name}: {problem}" for name in names for problem in _problems(course, name)]
+    if found:
+        raise ValueError("\n".join(["Nothing was made. Mend this first:", *found]))
+
+
+def _problems(course: Course, name: str) -> list[str]:
+    try:
+        assignment, files = course.assignment(name), course.contracts_of(name)
+        if lacking := list(_without_contract(course, assignment)):
+            return lacking
+        edited = [file.contract(id) for id, file in files.items() if not is_as_we_wrote_it(file)]
+        if faulty := [fault for contract in edited for fault in _faults_of(contract)]:
+            return faulty
+        if not edited and _has_our_code(assignment):
+            return []  # our own tests hold these, and they may need torch
+        return list(_failing_tests(course, name))
+    except (ValueError, ImportError) as error:
+        return [str(error)]
+
+
+def _without_contract(course: Course, assignment: Assignment) -> Iterator[str]:
+    for exercise, cell in assignment.checked.items():
+        if exercise not in course.contracts:
+            yield (
+                f"The cell `{cell}` checks `{exercise}`, which has no contract. Write "
+                f'`Contract("{exercise}", ...)` in a cell of its own, or test it with `assert`.'
+            )
+
+
+def _faults_of(contract: Contract) -> Iterator[str]:
+    where = f"the contract of `{contract.id}`"
+    if contract.reference is None:
+        yield f"There is no function `{contract.id}` for {where}. Give it a `reference`."
+        return
+    suite = visible_suite(contract)
+    if not suite.cases:
+        yield f"There is nothing to try in {where}. Give it `examples`."
+    outcomes = observe(contract, contract.reference, suite.cases, guarded=False)
+    for index in suite.failed(outcomes):
+        failure = outcomes[index].failure
+        result = f"fails. {failure.detail}" if failure else f"gives {brief(outcomes[index].value)}"
+        call = contract.call_text(suite.cases[index])
+        yield f"An example in {where} disagrees with the solution: {call} {result}. Mend one."
+    for mistake, theirs, failed in suite.pitfall_runs:
+        if not failed:
+            yield f'In {where}, no visible case shows "{mistake}" Add an example that does.'
+        elif (named := suite.diagnose(theirs, failed)[1]) != mistake:
+            yield (
+                f'In {where}, "{mistake}" would be told as "{named}" '
+                "Add an example on which the two differ."
+            )
+
+
+def _has_our_code(assignment: Assignment) -> bool:
+    masters = (path for path in master_paths() if path.parent.name == assignment.name)
+    ours = [cells_of(source_version(read_master(path))) for path in masters]
+    return _code(assignment.cells) in map(_code, ours)
+
+
+def _code(cells: Sequence[Cell]) -> list[str]:
+    return [cell.source for cell in cells if cell.kind == "code" and not cell.is_demo]
+
+
+def _failing_tests(course: Course, name: str) -> Iterator[str]:
+    judge = Judge(course.brief(name, DEFAULT_ENGINE))
+    judge.close()
+    for home, report in judge.faults.items():
+        cause = report.notes[0].partition(": ")[2].removesuffix(" Tell your instructor.")
+        cell = judge.assignment.cells[home].grade_id
+        yield f"Mend the cell `{cell}` or the solution above it:\n{indent(cause, '  ')}"

@@ -1,0 +1,25 @@
+"""`lmgrade solutions`: a notebook with the model answers and rubrics, and no hidden test."""
+
+import re
+from pathlib import Path
+
+import nbformat
+
+from autograder.course.folders import Course
+from autograder.course.releasing import released_version
+from lmcourse.support.atomic_files import replace_file
+
+_MARKER_LINE = re.compile(r"(?m)^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?")
+
+
+def write_solutions(course: Course, name: str, output: Path | None) -> Path:
+    """The students' notebook with the answers filled in, so that it runs with their handout."""
+    assignment = course.assignment(name)
+    notebook = released_version(assignment.notebook, course.config, course.source(name))
+    for raw, ours, cell in zip(notebook.cells, assignment.notebook["cells"], assignment.cells):
+        if cell.is_answer or cell.is_task:
+            raw.source = _MARKER_LINE.sub("", cell.source).rstrip()
+            raw.update({key: ours[key] for key in ours.keys() & {"attachments"}})
+    output = output or course.root / "solutions" / f"{name}_solutions.ipynb"
+    replace_file(output, (nbformat.writes(notebook) + "\n").encode())
+    return output

@@ -1,0 +1,745 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+r"""
+# 10 · Word embeddings: meaning from company
+
+*She poured me a glass of tezgüino. Her uncle brews tezgüino every autumn. After my third tezgüino I could hardly stand.* You have never been told what the word means, and yet you know. You learnt it from the words around it.
+
+In notebook 08 a network did the same by accident, and found that *shall* is like *will*. Now we make that the whole aim. We want an embedding, a vector for each word, that is cheap to learn from plain text, and that other models can use when their own examples are few. We follow **word2vec**, a pair of simple models from 2013 that made such vectors popular.
+
+By the end of this notebook you will be able to
+
+- make a training task out of text that nobody has labelled;
+- write the losses of skip-gram and CBOW, the two models of word2vec;
+- find a word's nearest neighbours, and explain how word vectors help a classifier that has few labels;
+- say how far to trust an association that you find there, and what one vector for each word cannot do.
+
+**Time:** about two hours, without the optional exercise 6. **You need:** notebook 08. The demos use torch, as in notebook 09, but the exercises need only numpy.
+"""
+
+# %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
+import numpy as np
+
+import lmcourse as lm
+from lmcourse.exercises import check
+
+# %% tags=["demo"]
+from collections import Counter
+
+import matplotlib.pyplot as plt
+
+from lmcourse import embeddings, probes, widgets, word2vec
+from lmcourse.neural.training import train
+from lmcourse.neural.word2vec import Word2Vec
+from lmcourse.tasks.dating import by_era
+
+widgets.use_course_style()
+corpus = lm.load_corpus("sotu")
+vocab = lm.Vocabulary.from_sentences(corpus.train, min_count=2)
+word_counts = Counter(word for sentence in corpus.train for word in sentence)
+
+# %% [markdown]
+r"""
+## 1. Text that labels itself
+
+Most learning needs labels, and labels need people. Language modelling does not: we hide a part of the text, and ask the model to predict it from the rest. That is called **self-supervision**. The prediction may be of no use at all. We set the task for the sake of what the model
+must learn in order to do it, and keep that. This first stage is called **pre-training**.
+
+What should we hide? The **distributional hypothesis** says that words with similar meanings occur among similar words. So we take a **centre** word and predict its **context words**, those up to a few places away on either side. This is **skip-gram**, the first model of word2vec.
+
+Unlike the context of an N-gram model, this one has two sides. We are not scoring
+sentences any more, so there is no chain rule to obey, no EOS, and nothing against looking to the right.
+
+The **window** says how far we look on *each* side. With a window of 1, the sentence *we must act* gives four training pairs: (we, must), (must, we), (must, act) and (act, must).
+
+### Exercise 1 · Training pairs
+
+Write `training_pairs(sentence, window)`, which returns a list, in any order, with a pair `(centre, context_word)` for every two different positions that are at most `window` apart. A pair is listed as often as it occurs. `window` is at least 1, and the sentence may be empty.
+
+For example, `training_pairs(["we", "must", "act"], 1)` is `[("we", "must"), ("must", "we"), ("must", "act"), ("act", "must")]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "training_pairs", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def training_pairs(sentence, window):
+    ### BEGIN SOLUTION
+    pairs = []
+    for i, centre in enumerate(sentence):
+        for j, context_word in enumerate(sentence):
+            if 0 < abs(i - j) <= window:
+                pairs.append((centre, context_word))
+    return pairs
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "training_pairs-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("training_pairs", training_pairs)
+
+# %% nbgrader={"grade": true, "grade_id": "training_pairs-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `training_pairs` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+
+hidden.compare(
+    "training_pairs",
+    training_pairs,
+    edge_cases=[([], 1), (["x", "y", "x"], 2), (["x", "y"], 9)],
+    random_cases=hidden.random_cases("training_pairs", 8),
+    real_text=[(sentence, 3) for sentence in hidden.real_sentences(2)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+## 2. Real pair, or noise?
+
+How should a model predict *act* from *must*? Skip-gram gives each word two vectors of width $d$. One is its row of the embedding table $E$, for when it is the centre. The other is its row of a second table $C$, for when it is a context word. The score of a pair is the dot product of the two, which is high when they point the same way. There is no hidden layer.
+
+Say that *must* has the centre vector $(1, 2)$, and *act* has the context vector $(1, 0.5)$. The pair then scores $1 \times 1 + 2 \times 0.5 = 2$.
+
+A softmax would turn that into the probability of *act*, but only after scoring all 9,427 words, for each of millions of pairs. We want the vectors and not the probabilities, so we can ask a cheaper question: *did this pair come from the text, or did we make it up?* For each real pair we make up a few false ones, by putting random **noise words** in the place of the context word. This is **negative sampling**.
+
+### The loss
+
+Say that we draw the noise words *the* and *tariff*. The sigmoid of notebook 09, $\sigma(s) = 1 / (1 + \exp(-s))$, turns each score $s$ into the probability that the pair is real. As always, the loss is the surprisal of the right answer.
+
+| pair | context vector | score | P(real) | right answer | its probability | loss |
+|---|---|---|---|---|---|---|
+| (must, act) | (1, 0.5) | 2 | 0.88 | real | 0.88 | 0.13 |
+| (must, the) | (2, −1) | 0 | 0.50 | noise | 0.50 | 0.69 |
+| (must, tariff) | (−1, 1) | 1 | 0.73 | noise | 0.27 | 1.31 |
+
+The total is 2.13. Most of it is for *tariff*, which the model took for real.
+
+Now the same in symbols. Call the centre's vector $u$, the real context word's $v$, and the noise words' $v'_1, v'_2, \dots$. The probability of "noise" is $1 - \sigma(s)$, which equals $\sigma(-s)$. So
+
+$$L = -\log \sigma(u \cdot v) - \sum_{j} \log \sigma(-u \cdot v'_j).$$
+
+A gradient step on this loss pulls $u$ towards $v$, and pushes it away from the noise. If *should* also occurs beside *act*, its vector is pulled towards the same $v$. So two words that keep the same company end up close to *each other*, even if they never meet.
+
+### Exercise 2 · The negative-sampling loss
+
+Write `negative_sampling_loss(centre, neighbour, noise)`. `centre` is $u$ and `neighbour` is $v$, both arrays of length $d$. `noise` has a row of length $d$ for each noise word, and may have no rows. The result must be finite even when a score is in the thousands.
+
+For example, `negative_sampling_loss(np.array([1.0, 2.0]), np.array([1.0, 0.5]), np.array([[2.0, -1.0], [-1.0, 1.0]]))` is about 2.13.
+
+<details><summary>Hint</summary>
+
+$-\log \sigma(s) = \log(1 + \exp(-s))$, and `np.logaddexp(a, b)` computes $\log(\exp a + \exp b)$ without overflow. Which $a$ gives $\exp a = 1$?
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "negative_sampling_loss", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def negative_sampling_loss(centre, neighbour, noise):
+    ### BEGIN SOLUTION
+    loss = np.logaddexp(0, -np.dot(centre, neighbour))
+    for row in noise:
+        loss += np.logaddexp(0, np.dot(centre, row))
+    return loss
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "negative_sampling_loss-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("negative_sampling_loss", negative_sampling_loss)
+
+# %% nbgrader={"grade": true, "grade_id": "negative_sampling_loss-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `negative_sampling_loss` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import some_array
+
+rng = hidden.rng("sampling")
+hidden.compare(
+    "negative_sampling_loss",
+    negative_sampling_loss,
+    edge_cases=[
+        (np.ones(2), np.ones(2), np.zeros((0, 2))),
+        (np.array([30.0]), np.array([-40.0]), np.array([[50.0], [-60.0]])),
+    ],
+    random_cases=hidden.random_cases("negative_sampling_loss", 8),
+    real_sizes=[(some_array(rng, 64), some_array(rng, 64), some_array(rng, 5, 64))],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+### Which noise words?
+
+Our model draws five noise words for each real pair, so it needs 6 scores where a softmax would need 9,427. It matters how they are drawn. If every type had the same chance, nearly all the noise would be rare words, and the model could win by just calling every common word real. If we drew by frequency, the noise would be *the* and *of* again and again.
+
+The compromise that works is to draw in proportion to the count raised to the power 0.75. Counts of 16 and 1 become 8 and 1, so the rare word's share rises from 1/17 to 1/9.
+
+### Exercise 3 · The noise distribution
+
+Write `noise_distribution(counts, power)`, which takes an array of counts, not all 0, and returns an array of probabilities in proportion to `count ** power`. The power is from 0 to 1. A word with a count of 0 always gets 0.
+
+For example, `noise_distribution(np.array([16, 1, 0]), 0.75)` is `[8/9, 1/9, 0]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "noise_distribution", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def noise_distribution(counts, power):
+    ### BEGIN SOLUTION
+    weights = np.where(counts > 0, counts**power, 0)
+    return weights / weights.sum()
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "noise_distribution-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("noise_distribution", noise_distribution)
+
+# %% nbgrader={"grade": true, "grade_id": "noise_distribution-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `noise_distribution` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+
+words = sum(hidden.real_sentences(4), [])
+hidden.compare(
+    "noise_distribution",
+    noise_distribution,
+    edge_cases=[(np.array([0, 7]), 1), (np.array([3, 0, 0, 100]), 0)],
+    random_cases=hidden.random_cases("noise_distribution", 8),
+    real_text=[(np.array([words.count(word) for word in sorted(set(words))]), 0.75)],
+)
+### END HIDDEN TESTS
+
+# %% tags=["demo"]
+frequencies = np.array(sorted(word_counts.values(), reverse=True))
+bands = {
+    "the 10 commonest words": slice(10),
+    "the next 990": slice(10, 1000),
+    "all the rest": slice(1000, None),
+}
+print(f"{'share of the noise at power':>27}       1    0.75       0")
+for name, band in bands.items():
+    shares = [word2vec.noise_distribution(frequencies, power)[band].sum() for power in (1, 0.75, 0)]
+    print(f"{name:>27}", *(f"{share:7.1%}" for share in shares))
+
+# %% tags=["demo", "claim"]
+assert len(vocab) == 9427 and 0.28 < word2vec.noise_distribution(frequencies, 1)[:10].sum() < 1 / 3
+
+# %% [markdown]
+r"""
+At a power of 1, which is drawing by frequency, ten words make up nearly a third of the noise. At 0, which is drawing evenly, rare words make up nearly all of it. At 0.75 neither takes over.
+
+### CBOW: the task turned round
+
+The second model of word2vec fills in a blank. Given *we* ___ *act*, it must tell the real centre word, *must*, from noise. It has several context words and needs one vector, so it takes their mean. A mean forgets their order, and hence the name **CBOW**, for continuous bag of words.
+
+The loss is the same, but the tables change roles. What is given always comes from $E$, and what is guessed from $C$:
+
+| | $u$, from $E$ | $v$, from $C$ | one example for each |
+|---|---|---|---|
+| skip-gram | the centre word | one context word | pair |
+| CBOW | the mean of the context words | the centre word | token |
+
+Say that $d = 1$, and that the rows of $E$ for *we* and *act* are 3 and −1. Their mean is $u = 1$. If the row of $C$ for *must* is $\log 3$, the real pair scores $\log 3$, and $\sigma(\log 3) = 0.75$. One noise word, whose row is 0, scores 0. The loss is $-\log 0.75 - \log 0.5 = 0.98$.
+
+### Exercise 4 · CBOW
+
+Write `cbow_loss(E, C, ids, position, window, noise)`. `ids` is the list of a sentence's ids, of which there are at least two, and the centre word is `ids[position]`. Its context words are as in exercise 1, so there are fewer near an edge. `noise` is a list of ids, whose vectors come from $C$, and may be empty. Return the negative-sampling loss.
+
+For example, with `E = np.array([[3.0], [7.0], [-1.0]])` and `C = np.array([[0], [np.log(3)], [5]])`, `cbow_loss(E, C, [0, 1, 2], 1, 1, [0])` is about 0.98.
+
+<details><summary>Hint</summary>
+
+Call your `negative_sampling_loss`. Here its `centre` gets the mean of the context words, and its `neighbour` gets the centre word's row of $C$. Mind that a slice which starts below 0 counts from the end.
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "cbow_loss", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def cbow_loss(E, C, ids, position, window, noise):
+    ### BEGIN SOLUTION
+    around = [word for j, word in enumerate(ids) if 0 < abs(j - position) <= window]
+    return negative_sampling_loss(E[around].mean(axis=0), C[ids[position]], C[noise])
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "cbow_loss-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("cbow_loss", cbow_loss)
+
+# %% nbgrader={"grade": true, "grade_id": "cbow_loss-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `cbow_loss` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import numbered, some_array
+
+rng = hidden.rng("cbow")
+ids = numbered(hidden.real_sentences(1, longest=15))[0]
+E, C = (some_array(rng, max(ids) + 3, 4) for _ in range(2))
+hidden.compare(
+    "cbow_loss",
+    cbow_loss,
+    edge_cases=[
+        (E, C, [1, 2], 0, 5, []),
+        (E, C, [0, 1, 1, 2, 2], 2, 2, [1, 1]),
+        (E, C, [0, 1, 2], 2, 1, [0]),
+    ],
+    random_cases=hidden.random_cases("cbow_loss", 8),
+    real_text=[(E, C, ids, position, 3, [0, 2]) for position in (1, len(ids) - 1)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+## 3. Train, and look around
+
+We train skip-gram with $d = 64$ and a window of 3. One more trick helps: very common words are often skipped, since being next to *the* says little about a word. The training loop is that of notebook 09, and six epochs take about half a minute. Afterwards we throw $C$ away, and keep $E$.
+"""
+
+# %% tags=["demo"]
+model = Word2Vec(vocab, width=64, window=3).count(corpus.train)
+train(model, corpus.train, epochs=6, rate=0.02, weight_decay=0.05, batch_tokens=4000)
+
+# %% [markdown]
+r"""
+How alike are two vectors? A dot product grows with their lengths, which depend on such things as how often the words occurred. So we divide the lengths out, as we did to find similar words in notebook 08. What is left is the **cosine** of the angle between them:
+
+$$\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\, \lVert b \rVert}.$$
+
+It is 1 for the same direction, 0 for a right angle and −1 for opposite directions. Take $a = (3, 4)$, whose length is 5. Its dot product with $(10, 0)$ is 30, and with $(0, 1)$ only 4. But the cosines are 0.6 and 0.8, so the second is the nearer.
+
+The words with the highest cosines to a word are its **nearest neighbours**. They are near it in the space of vectors, and need never have been its context words.
+
+### Exercise 5 · Nearest neighbours
+
+Write `nearest(vectors, index, k)`, which finds the `k` rows of `vectors` with the highest cosine to row `index`, leaving out that row itself. Return a list of pairs `(row, cosine)`, the highest first. If there are fewer than `k` other rows, return them all. No row is all zeros, and the tests have no ties.
+
+For example, `nearest(np.array([[3.0, 4.0], [10.0, 0.0], [0.0, 1.0]]), 0, 2)` is `[(2, 0.8), (1, 0.6)]`.
+
+<details><summary>Hint</summary>
+
+`np.linalg.norm(vectors, axis=1)` is the length of every row, and `np.argsort(-cosines)` lists the rows from the highest cosine down.
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "nearest", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def nearest(vectors, index, k):
+    ### BEGIN SOLUTION
+    lengths = np.linalg.norm(vectors, axis=1)
+    cosines = vectors @ vectors[index] / (lengths * lengths[index])
+    rows = [row for row in np.argsort(-cosines) if row != index]
+    return [(row, cosines[row]) for row in rows[:k]]
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "nearest-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("nearest", nearest)
+
+# %% nbgrader={"grade": true, "grade_id": "nearest-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `nearest` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_networks import some_distinct_vectors
+
+hidden.compare(
+    "nearest",
+    nearest,
+    edge_cases=[
+        (np.array([[1.0, 2.0]]), 0, 3),
+        (np.array([[1.0, 1.0], [9.0, 9.0], [0.0, 1.0]]), 1, 1),
+        (np.eye(2), 0, 0),
+    ],
+    random_cases=hidden.random_cases("nearest", 8),
+    more_words=[(some_distinct_vectors(hidden.rng("nearest"), 20, 5), 7, 6)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+The course comes with a skip-gram and a CBOW model that were trained for 30 epochs. We set them beside "yours", the one that was just trained. A word that occurred only a few times has a vector that is mostly noise, so we search only the 3,000 commonest.
+"""
+
+# %% tags=["demo"]
+shipped = lm.load_model("skip_gram", vocab).vectors
+tables = {
+    "skip-gram": shipped.commonest(3000),
+    "CBOW": lm.load_model("cbow", vocab).vectors.commonest(3000),
+    "yours": model.vectors.commonest(3000),
+}
+for word in ["billion", "teachers", "russia"]:
+    for name, table in tables.items():
+        print(f"{word:>8}, {name + ':':10}", ", ".join(table.neighbours(word, 7)))
+    print()
+
+# %% tags=["demo", "claim"]
+assert all("million" in tables[name].neighbours("billion", 7) for name in ("skip-gram", "CBOW"))
+assert {"schools", "students", "parents"} & set(tables["skip-gram"].neighbours("teachers", 7))
+
+# %% [markdown]
+r"""
+Some neighbours could replace the word, as *million* could replace *billion*. Others only belong to the same topic, as *schools* does with *teachers*. To the model these are one thing: shared company.
+"""
+
+# %% tags=["demo"]
+widgets.ask("opposites")
+
+# %% tags=["demo"]
+for word in ["good", "higher", "before"]:
+    print(f"{word:>7}, CBOW:", ", ".join(tables["CBOW"].neighbours(word, 7)))
+
+# %% tags=["demo", "claim"]
+for word, opposite in [
+    ("good", "bad"),
+    ("higher", "lower"),
+    ("before", "after"),
+]:
+    assert opposite in tables["CBOW"].neighbours(word, 7), word
+
+# %% [markdown]
+r"""
+In the CBOW model each has its opposite close by, because opposites fill the same blanks. So near does not mean the same.
+
+### A map
+
+Lists show one word at a time. To see many at once, we flatten the 64 dimensions to two, keeping the two directions along which the points are most spread out. That is called **principal component analysis** (PCA). In this map, each word that you type shares a colour and a symbol with its nearest neighbours.
+"""
+
+# %% tags=["demo"]
+widgets.neighbour_map(tables)
+
+# %% [markdown]
+r"""
+Read such maps with care. Most of the dimensions are gone, so two words can land side by side without being close. Trust the cosines over the picture.
+
+### Exercise 6 · Make the map (optional)
+
+The points $(0, 0)$, $(3, 4)$ and $(6, 8)$ have the mean $(3, 4)$, and lie on a line with the direction $(0.6, 0.8)$. Measured from the mean, they are at −5, 0 and 5 along that line, and all at 0 across it.
+
+PCA does that for any points. It subtracts their mean, finds the direction of greatest spread, and then the best direction at a right angle to that. A moved point's two coordinates are its dot products with those directions.
+
+For a matrix `X` whose rows have mean 0, `np.linalg.svd(X, full_matrices=False)` returns three things, and the rows of the third are the directions, from the most spread to the least. You need to know nothing else about this function, the singular value decomposition.
+
+Write `project(vectors)`, which takes an array of shape $(n, d)$, with $n$ and $d$ at least 2, and returns the $(n, 2)$ array of coordinates. A direction may point either way, so a column with all its signs changed is just as right.
+
+For example, `project(np.array([[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]]))` is `[[-5, 0], [0, 0], [5, 0]]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "project", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def project(vectors):
+    ### BEGIN SOLUTION
+    centred = vectors - vectors.mean(axis=0)
+    _, _, directions = np.linalg.svd(centred, full_matrices=False)
+    return centred @ directions[:2].T
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "project-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("project", project)
+
+# %% nbgrader={"grade": true, "grade_id": "project-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `project` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_networks import some_distinct_vectors
+
+rng = hidden.rng("project")
+hidden.compare(
+    "project",
+    project,
+    edge_cases=[
+        (np.array([[1.0, 9.0, 4.0], [5.0, 6.0, 4.0]]),),
+        (some_distinct_vectors(rng, 3, 6),),
+    ],
+    random_cases=hidden.random_cases("project", 8),
+    more_words=[(some_distinct_vectors(rng, 20, 5),)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+## 4. Use them somewhere else
+
+Here is what pre-training is for. Suppose that we want to tell whether a sentence is *early*, spoken in the years up to 1981, or *late*. We can afford only a few labelled sentences, so most of the words of a new sentence will be in none of them. Can word vectors fill the gap?
+
+### The nearest-centroid classifier
+
+We need a vector for each sentence, and we take the mean of its words' vectors. We scale those to length 1 first, so that each word has the same say. Here are three very short labelled sentences, with $d = 2$:
+
+| sentence | label | its words' vectors | its vector |
+|---|---|---|---|
+| *soviet missiles* | early | (1, 0) and (0.8, 0.6) | (0.9, 0.3) |
+| *soviet treaty* | early | (1, 0) and (0.8, −0.6) | (0.9, −0.3) |
+| *school kids* | late | (−0.6, 0.8) and (0, 1) | (−0.3, 0.9) |
+
+A label's **centroid** is the mean of the vectors that have that label. The early centroid is $(0.9, 0)$. There is only one late sentence, so the late centroid is $(-0.3, 0.9)$. That is all the training there is.
+
+Now comes a new sentence, the one word *teachers*, whose vector is $(-0.8, 0.6)$. We measure its ordinary distance to each centroid:
+
+- to the early one, $\sqrt{1.7^2 + 0.6^2} = 1.80$;
+- to the late one, $\sqrt{0.5^2 + 0.3^2} = 0.58$.
+
+We answer with the label of the nearer, which is *late*. This is the **nearest-centroid classifier**. You will write it yourself in notebook 11.
+
+Notice that *teachers* was in no labelled sentence. A classifier that counted words would know nothing about it. Ours has an answer because pre-training put *teachers* near *school* and *kids*.
+
+### On the speeches
+
+The next cell does the same with the skip-gram vectors, and with from 10 to 3,000 labelled sentences. To see what the pre-training is worth, it also tries random vectors, which tell words apart but know nothing about them. The baseline is to answer the commoner era every time.
+"""
+
+# %% tags=["demo"]
+(train_text, train_eras), (dev_text, dev_eras) = (
+    by_era(corpus, split) for split in ("train", "dev")
+)
+rng = np.random.default_rng(0)
+sources = {
+    "skip-gram vectors": shipped.matrix,
+    "random vectors": rng.normal(size=shipped.matrix.shape),
+}
+sizes, accuracies = [10, 30, 100, 300, 1000, 3000], {}
+
+
+def sentence_vectors(text, matrix):
+    directions = embeddings.unit_length(matrix)
+    return np.array([directions[vocab.encode(sentence)].mean(axis=0) for sentence in text])
+
+
+def accuracy(train_vectors, dev_vectors, size):
+    labelled = rng.choice(len(train_vectors), size, replace=False)
+    labels = [train_eras[i] for i in labelled]
+    guesses = probes.nearest_centroid(train_vectors[labelled], labels, dev_vectors)
+    return np.mean(np.array(guesses) == dev_eras)
+
+
+for name, matrix in sources.items():
+    train_vectors, dev_vectors = (sentence_vectors(text, matrix) for text in (train_text, dev_text))
+    accuracies[name] = [
+        np.mean([accuracy(train_vectors, dev_vectors, size) for _ in range(10)]) for size in sizes
+    ]
+
+commonest = max(Counter(dev_eras).values()) / len(dev_eras)
+fig, ax = plt.subplots()
+for (name, values), style in zip(accuracies.items(), ["o-", "s--"]):
+    ax.semilogx(sizes, values, style, label=name)
+ax.axhline(commonest, color="grey", linestyle=":", label="always the commoner era")
+ax.set(xlabel="labelled sentences (each point is the mean of 10 draws)", ylabel="accuracy on dev")
+ax.set_title("Pre-training stands in for labels")
+ax.legend()
+plt.show()
+
+# %% tags=["demo", "claim"]
+assert accuracies["skip-gram vectors"][2] > accuracies["random vectors"][-1] + 0.05
+assert accuracies["skip-gram vectors"][2] > commonest + 0.08
+assert all(abs(value - commonest) < 0.015 for value in accuracies["random vectors"][-2:])
+
+# %% [markdown]
+r"""
+With a hundred labels, the pre-trained vectors are well above the baseline. Random ones need a thousand just to reach it, and are hardly above it with three thousand. The skip-gram vectors never saw a label, though they did learn from the same kind of text.
+
+In the same way, pre-trained vectors can be the starting table $E$ of any network, which may then keep them fixed or go on training them.
+
+## 5. What else did they learn?
+
+Vectors take in whatever is regular in their text, and that includes who tends to be mentioned with what. On news and web text, researchers have found *nurse* closer to *she* and *engineer* closer to *he*, along with associations of race and age. A system that is built on such vectors, say to rank job applications, inherits them.
+
+We can measure that here. Take a word's mean cosine to *she* and *her*, less its mean cosine to *he* and *his*. That is its gender **association**: above 0 it leans towards *she*, and below 0 towards *he*. But before we announce what presidents think, let us train twice more, changing nothing but the random seed.
+"""
+
+# %% tags=["demo"]
+widgets.ask("another_seed")
+
+# %% tags=["demo"]
+runs = [model.vectors]
+for seed in (1, 2):
+    again = Word2Vec(vocab, seed=seed).count(corpus.train)
+    train(again, corpus.train, epochs=6, rate=0.02, weight_decay=0.05, batch_tokens=4000, seed=seed)
+    runs.append(again.vectors)
+
+
+def association(vectors, word):
+    female, male = (
+        [vectors.similarity(word, w) for w in side] for side in (["she", "her"], ["he", "his"])
+    )
+    return np.mean(female) - np.mean(male)
+
+
+words = [
+    "president",
+    "congress",
+    "children",
+    "school",
+    "family",
+    "military",
+    "farmer",
+    "teacher",
+    "doctor",
+    "nurse",
+    "soldier",
+]
+associations = {word: [association(vectors, word) for vectors in runs] for word in words}
+fig, ax = plt.subplots(figsize=(7.2, 3.8))
+for word in sorted(words, key=lambda word: np.mean(associations[word])):
+    ax.plot(
+        associations[word],
+        [f"{word} ({word_counts[word]:,})"] * len(runs),
+        "o-",
+        color="C0",
+        linewidth=1,
+    )
+ax.axvline(0, color="black", linewidth=1)
+ax.set(
+    xlabel="← towards he and his      association      towards she and her →",
+    ylabel="word (count)",
+)
+ax.set_title("Three runs, three answers")
+plt.show()
+
+# %% tags=["demo", "claim", "trained"]
+assert max(associations["president"]) < 0 < min(associations["children"])
+assert min(associations["doctor"]) > 0 and word_counts["doctor"] == 14
+assert sum(min(values) < 0 < max(values) for values in associations.values()) >= 2
+
+# %% [markdown]
+r"""
+Some associations hold in every run: *president* goes with *he*, perhaps because the presidents who are mentioned were all men, and *children* goes with *she*. Others change sides with the seed, even common words, and from one run we could have told either story.
+
+Nor is agreement between seeds enough. *Doctor* leans towards *she* in all three runs. But it occurs only 14 times, and every run read the same 14 uses, so any accident in those is repeated in each.
+
+So before you report an association, check the counts, repeat the training, and try other lists of words. Even then it is a fact about this text, and three seeds show only one source of chance: other speeches would move the dots too. And an association of 0 does not prove that a system is fair.
+
+### Written question 1 · A finding
+
+A colleague trains skip-gram once on this corpus, finds that *doctor* leans towards *she* while *nurse* does not, and writes: "Our embeddings show that Americans no longer think of medicine in gendered terms." Give two separate reasons to doubt that, and say what you would check. Then explain why it would be risky to use these vectors, as they are, to
+tell praise from blame.
+"""
+
+# %% [markdown] nbgrader={"grade": true, "grade_id": "a_finding", "locked": false, "points": 3, "schema_version": 3, "solution": true, "task": false}
+r"""
+### BEGIN SOLUTION
+First, the measurement is unreliable. Both words are rare here, so their vectors are mostly noise, and an association can change sign with the seed. I would look at the counts, retrain with several seeds and on resampled speeches, and try other gendered words and other jobs. Second, even a stable association would describe only this corpus: twelve presidents on
+formal occasions, pooled over seventy years. It says little about what Americans think, and nothing about change. For praise and blame, the trouble is that opposites such as *good* and *bad* occur in the same contexts and so get similar vectors, which blurs the very distinction that the task needs.
+
+**Rubric.** 1 point: instability or low counts, with a check. 1 point: the corpus does not support a claim about a population, its thoughts or a change over time. 1 point: opposites share contexts, and so are close.
+### END SOLUTION
+"""
+
+# %% [markdown]
+r"""
+## 6. One word, one vector
+
+What does *interest* mean? It depends. Here are the neighbours of four words that lead double lives.
+"""
+
+# %% tags=["demo"]
+for word in ["interest", "right", "state", "power"]:
+    print(f"{word:>8}:", ", ".join(tables["skip-gram"].neighbours(word, 12)))
+
+# %% tags=["demo", "claim"]
+for word, senses in {
+    "interest": {"rates", "interests"},
+    "right": {"thing", "now", "vote"},
+    "state": {"local", "union"},
+    "power": {"purchasing", "military", "influence"},
+}.items():
+    assert senses <= set(tables["skip-gram"].neighbours(word, 12)), word
+
+# %% [markdown]
+r"""
+Each list is a tangle. *Interest* is near both *rates* and the nation's *interests*. *Right* is near the right *thing*, right *now* and the right to *vote*. *State* has *local* government and the state of the *union*, and *power* is both *purchasing* and *military*. Every use of a word pulled its one vector in some
+direction, and it has settled on a compromise that fits none of them. Such vectors are called **static**: they are the same in every sentence.
+
+## 7. The same thing, by counting
+
+It may seem that we have left counting far behind. But think about what the score $u \cdot v$ should be, to tell real pairs from noise. It should be high when two words meet more often than chance would have it. That can be counted directly.
+
+Say that *united* is the centre in 4 of 10 training pairs, and *states* is the context word in 4 of the 10. If the two had nothing to do with each other, (united, states) would make up $0.4 \times 0.4 = 0.16$ of the pairs. In this table of counts it makes up 0.3:
+
+| | context word *states* | context word *we* |
+|---|---|---|
+| centre *united* | 3 | 1 |
+| centre *must* | 1 | 5 |
+
+The log of the real share divided by the share that chance would give, $\log (0.3 / 0.16) \approx 0.63$, is their **pointwise mutual information**. For a centre $w$ and a context word $w'$,
+
+$$\text{PMI}(w, w') = \log \frac{P(w, w')}{P(w)\, P(w')}.$$
+
+$P(w, w')$ is the pair's share of all the training pairs, $P(w)$ is the share with $w$ as the centre, and $P(w')$ the share with $w'$ as the context word. Indeed, it can be shown that skip-gram's ideal scores are the PMI less a constant, if the noise is drawn by frequency. Its vectors are a compressed table of counts.
+
+A PMI below 0 is mostly unreliable, and an unseen pair would get $-\infty$. So we raise all of those to 0, which gives the **positive PMI**.
+
+### Exercise 7 ★ · Vectors by counting
+
+Write `ppmi(counts)`, which takes an array with a row for each centre word and a column for each context word, and returns the array of positive PMI, in natural logs. It need not be square. Whole rows or columns may be 0, but not the whole table. Wherever the count is 0, the result is 0.
+
+For example, `ppmi(np.array([[3, 1], [1, 5]]))` is about `[[0.63, 0], [0, 0.33]]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "ppmi", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def ppmi(counts):
+    ### BEGIN SOLUTION
+    joint = counts / counts.sum()
+    by_chance = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+    result = np.zeros(counts.shape)
+    above = joint > by_chance
+    result[above] = np.log(joint[above] / by_chance[above])
+    return result
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "ppmi-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("ppmi", ppmi)
+
+# %% nbgrader={"grade": true, "grade_id": "ppmi-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `ppmi` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import numbered
+
+ids = numbered(hidden.real_sentences(1, longest=15))[0]
+real = np.zeros((max(ids) + 1, max(ids) + 1), int)
+np.add.at(real, (ids[:-1], ids[1:]), 1)
+hidden.compare(
+    "ppmi",
+    ppmi,
+    edge_cases=[(np.array([[5]]),), (np.array([[0, 0], [9, 1], [1, 2]]),)],
+    random_cases=hidden.random_cases("ppmi", 8),
+    real_text=[(real,)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+Once it passes, make word vectors with no training at all, in a cell of your own. Each row of the result is one. Are their neighbours worse than skip-gram's?
+
+```python
+small = tables["skip-gram"].vocab
+table = np.zeros((len(small), len(small)), int)
+for sentence in corpus.train:
+    for centre, context_word in training_pairs(small.encode(sentence).tolist(), 3):
+        table[centre, context_word] += 1
+counted = embeddings.WordVectors(small, ppmi(table))
+counted.neighbours("teachers")
+```
+
+## What you have learnt
+
+- Self-supervision makes labels out of text. Pre-training on such a task gives vectors that help wherever labels are few.
+- Skip-gram predicts the context words from the centre, and CBOW the centre from its context words. Negative sampling replaces the softmax with a few questions of real or noise.
+- Words are close when they keep the same company. That covers synonyms, topics, opposites and stereotypes alike.
+- An association from one run on a small text may be chance.
+
+**The flaw.** A word has one vector, whatever it means in this sentence. In [notebook 11](11_contextual_embeddings.ipynb) each *use* of a word gets a vector of its own.
+
+**Further reading**
+
+- Mikolov, Sutskever, Chen, Corrado and Dean (2013), *Distributed representations of words and phrases and their compositionality*, for skip-gram with negative sampling.
+- Levy and Goldberg (2014), *Neural word embedding as implicit matrix factorization*, for the link with PMI.
+- Caliskan, Bryson and Narayanan (2017), *Semantics derived automatically from language corpora contain human-like biases*, and Antoniak and Mimno (2018), *Evaluating the stability of embedding-based word similarities*.
+- The opening example is after Nida (1975), by way of Lin (1998), *Automatic retrieval and clustering of similar words*.
+"""

@@ -1,0 +1,871 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+r"""
+# 11 · ELMo: a vector for every use of a word
+
+*The bank will charge more **interest** on the loan. Peace is in the **interest** of every nation.* To word2vec those are the same word, with the same 64 numbers. You did not even notice that it had two meanings, because the sentence had settled that before you got there.
+
+Something that we built earlier reads like you. When the LSTM of notebook 09 reaches *interest*, its state depends on all that came before, and it had better know which sense is meant if it is to predict what follows. We only ever used that state to guess the next word. In 2018 a team at the Allen Institute
+and the University of Washington used it as *the word's vector*. They called that **ELMo**, for Embeddings from Language Models. Added to six existing systems, for six different tasks, it set a new record in every one.
+
+You will build ELMo piece by piece, and see it tell apart the senses of words, although nobody ever told it that words have senses.
+
+By the end of this notebook you will be able to
+
+- explain why a language model cannot simply read in both directions, and build one that does so safely;
+- turn its states into a vector for each use of a word, and mix its layers;
+- test with a probe what those vectors know, against fair baselines;
+- use them to put a lexicon into context, and say where that goes wrong.
+
+**Time:** a little over two hours, and half an hour more for the optional parts. **You need:** notebooks 09 and 10.
+"""
+
+# %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
+import lmcourse.neural  # says how to install torch, if it is missing
+import numpy as np
+import torch
+from torch import nn
+
+import lmcourse as lm
+from lmcourse.exercises import check
+
+# %% tags=["demo"]
+import matplotlib.pyplot as plt
+
+from lmcourse import affect, embeddings, probes, widgets
+from lmcourse.corpora.senses import Use, load_senses
+from lmcourse.corpora.word_lists import load_affect
+from lmcourse.neural.classifiers import MixProbe, by_learnt_mix
+from lmcourse.neural.elmo import LeakyLM
+from lmcourse.neural.training import train
+
+widgets.use_course_style()
+corpus = lm.load_corpus("sotu")
+vocab = lm.Vocabulary.from_sentences(corpus.train, min_count=2)
+
+# %% [markdown]
+r"""
+## 1. The tempting mistake
+
+A left-to-right state has heard only half the story. *The interest* ... could go on with *rate* or with *of the public*, and the state at *interest* cannot know which. We want the words on the right as well.
+
+There is a standard tool for that. A **bidirectional** RNN runs one LSTM from left to right and another from right to left, and puts their two states at each position side by side. For labelling the words of a given sentence it works very well. So let us put one into our language model, and train it as before to predict each next word.
+"""
+
+# %% tags=["demo"]
+widgets.ask("both_ways")
+
+# %% tags=["demo"]
+leaky = LeakyLM(vocab, width=64)
+train(leaky, corpus.train, epochs=1, rate=0.03)
+
+rng = np.random.default_rng(0)
+some_dev = corpus.dev[::10]
+shuffled = [rng.permutation(sentence).tolist() for sentence in some_dev]
+print(f'"Perplexity" on dev:          {lm.perplexity(leaky, some_dev):.1f}')
+print(f"With the words shuffled:      {lm.perplexity(leaky, shuffled):.1f}")
+print("What it writes:", *leaky.sample(rng, max_length=15))
+
+# %% tags=["demo", "claim", "trained"]
+assert lm.perplexity(leaky, some_dev) < 3 and lm.perplexity(leaky, shuffled) < 8
+
+# %% [markdown]
+r"""
+One epoch has beaten every model in the course, and it is almost as "good" on word salad. It is a fraud. The right-to-left LSTM has already read the word that we ask for, so the model has learnt only to copy it. When it has to write, and there is no next word to look at, it produces nonsense. Its numbers are not even
+the probabilities of a sentence, since the chain rule allows each step to depend only on the past.
+
+This is a **leak** of the target into the input. It is a cousin of the leak of notebook 05, where test sentences got into the training text, and nothing warned us but a result that was too good. Whenever a result delights you, ask what the model could see.
+
+## 2. Two honest models
+
+ELMo's answer is to train *two* language models that never see each other's states. The forward one is that of notebook 09. The backward one reads each sentence from its last word to its first, and predicts the word *before*.
+
+That is just as lawful, for the chain rule works in any order. The forward model scores *we act* as $P(\text{we}) \, P(\text{act} \mid \text{we}) \, P(\text{EOS} \mid \text{we act})$. The backward model treats *act we* as its sentence: it predicts *act*, then *we*, and then EOS, to say that there are no more words. For a sentence of $\ell$ words, each has $\ell + 1$ factors:
+
+$$P(w_{1:\ell}) \;=\; \prod_{i=1}^{\ell+1} P(w_i \mid w_{1:i-1}) \;=\; \prod_{i=0}^{\ell} P(w_i \mid w_{i+1:\ell}),$$
+
+where $w_{\ell+1}$ is the forward model's EOS, and $w_0$ the backward model's. Together they are a **biLM**, a bidirectional language model. We need no new kind of network for the backward one. We reverse the sentences, and use an ordinary LSTM.
+
+In a padded batch that takes some care. Flip the row (4, 5, padding) as a whole, and the LSTM reads the padding first, so the sentence's states depend on how much padding its batch happened to need. Only the real part may be reversed, to (5, 4, padding).
+
+### Exercise 1 · Reverse a padded batch
+
+Write `reverse_padded(x, lengths)`. `x` has shape $(B, T)$, or $(B, T, H)$ if each step is a vector, where $T$ is the padded length. Return a new tensor of the same shape, in which the first `lengths[i]` steps of row $i$ are in reverse, and the rest are as they were. A length may be anything from 0 to $T$.
+
+For example, `reverse_padded(torch.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 9.0]]), torch.tensor([3, 2]))` is `[[3, 2, 1], [5, 4, 9]]`.
+
+<details><summary>Hint</summary>
+
+Start from `x.clone()`, a copy that autograd can trace and that you may write into, and loop over the rows. `x[i, :length]` is the real part of row $i$. torch has no `[::-1]`, but `.flip(0)` reverses a tensor's first axis.
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "reverse_padded", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def reverse_padded(x, lengths):
+    ### BEGIN SOLUTION
+    result = x.clone()
+    for row, length in enumerate(lengths):
+        result[row, :length] = x[row, :length].flip(0)
+    return result
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "reverse_padded-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("reverse_padded", reverse_padded)
+
+# %% nbgrader={"grade": true, "grade_id": "reverse_padded-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `reverse_padded` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import some_array
+
+rng = hidden.rng("reverse")
+real = np.array([len(sentence) for sentence in hidden.real_sentences(3, longest=12)])
+hidden.compare(
+    "reverse_padded",
+    reverse_padded,
+    edge_cases=[
+        (some_array(rng, 3, 3, 3), np.array([0, 1, 2])),
+        (some_array(rng, 1, 1), np.array([1])),
+    ],
+    random_cases=hidden.random_cases("reverse_padded", 6),
+    real_text=[(some_array(rng, 3, 12, 2), real)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+Each direction starts by reading BOS, and ends by predicting EOS. As in notebooks 08 and 09, the two share the id 0. Here is what they read and predict for *we must act*:
+
+| step | 0 | 1 | 2 | 3 |
+|---|---|---|---|---|
+| forward reads | BOS | we | must | act |
+| and predicts | we | must | act | EOS |
+| backward reads | BOS | act | must | we |
+| and predicts | act | must | we | EOS |
+
+The two have their own LSTMs, but share the embeddings and the softmax. We train them together, on the mean loss of all their predictions. If the forward model gives each of its targets 1/2 and the backward model 1/4, that is $(\log 2 + \log 4)/2 \approx 1.04$.
+
+### Exercise 2 · The biLM's loss (optional)
+
+Write `bilm_loss(forward_logits, backward_logits, ids)`, for one sentence. `ids` is a tensor of its $\ell$ words, with no BOS or EOS, and may be empty. Each tensor of logits has shape $(\ell + 1, V)$, with its rows in the order of that model's own steps, as in the table. Return the mean loss, as a tensor with no dimensions. You may use `nn.functional.cross_entropy`.
+
+For example, `bilm_loss(torch.zeros(3, 4), torch.zeros(3, 4), torch.tensor([1, 2]))` is $\log 4 \approx 1.39$, since every prediction is an even guess among four.
+
+<details><summary>Hint</summary>
+
+`torch.cat([ids, torch.tensor([0])])` adds EOS.
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "bilm_loss", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def bilm_loss(forward_logits, backward_logits, ids):
+    ### BEGIN SOLUTION
+    eos = torch.tensor([0])
+    forward = nn.functional.cross_entropy(forward_logits, torch.cat([ids, eos]))
+    backward = nn.functional.cross_entropy(backward_logits, torch.cat([ids.flip(0), eos]))
+    return (forward + backward) / 2
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "bilm_loss-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("bilm_loss", bilm_loss)
+
+# %% nbgrader={"grade": true, "grade_id": "bilm_loss-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `bilm_loss` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_networks import both_logits
+from lmcourse.exercises.toy_arrays import numbered
+
+rng = hidden.rng("bilm")
+hidden.compare(
+    "bilm_loss",
+    bilm_loss,
+    edge_cases=[both_logits(rng, ids) for ids in ([], [2], [1, 1, 3])],
+    random_cases=hidden.random_cases("bilm_loss", 6),
+    real_text=[both_logits(rng, numbered(hidden.real_sentences(1, longest=10))[0])],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+Our biLM has two stacked LSTMs in each direction, all of width 192. As in the original, the second layer's input is added to its output. That is called a **residual connection**. It gives the gradient a short way back to the first layer, which helps a deep model to learn.
+
+Training took nine epochs, about a quarter of an hour, so we load the result.
+
+<details><summary>How does it compare with the original?</summary>
+
+The original was some thirty times as large, read a billion words, and built each word's embedding from its letters, so that it needed no UNK.
+
+</details>
+"""
+
+# %% tags=["demo"]
+widgets.ask("backwards")
+
+# %% tags=["demo"]
+elmo = lm.load_model("elmo", vocab)
+with elmo.predicting():
+    both = {
+        name: torch.cat([losses(batch) for _, batch in elmo.batches(corpus.dev)])
+        .mean()
+        .exp()
+        .item()
+        for name, losses in [("forward", elmo.losses), ("backward", elmo.backward_losses)]
+    }
+for name, value in both.items():
+    print(f"dev perplexity, {name}: {value:.1f}")
+print(f"forward, with the words shuffled: {lm.perplexity(elmo, shuffled):,.0f}")
+
+# %% tags=["demo", "claim"]
+assert abs(both["forward"] / both["backward"] - 1) < 0.02 and lm.perplexity(elmo, shuffled) > 1000
+assert elmo.notes["epochs"] == 9 and (elmo.settings["width"], elmo.settings["layers"]) == (192, 2)
+assert both["forward"] < 70 < lm.load_model("lstm", vocab).notes["dev_perplexity"] < 75
+
+# %% [markdown]
+r"""
+These are honest numbers, and word salad horrifies the model as it should. The forward half is also our best single model so far: the one-layer LSTM of notebook 09 had 74.
+
+## 3. Join the two halves
+
+Training is over, so we may now do what was forbidden. For each word we take each direction's state *just after it has read that word*, and put the two side by side. The forward half knows the word and all before it, and the backward half the word and all after it. There is no leak, since we are no longer predicting anything.
+
+The two lists of states run opposite ways, and each begins with the state after BOS, which belongs to no word. With the steps numbered as in the table above:
+
+| word | we | must | act |
+|---|---|---|---|
+| forward state of step | 1 | 2 | 3 |
+| backward state of step | 3 | 2 | 1 |
+
+An error of one step here gives every word the vector of the word beside it, and nothing crashes.
+
+### Exercise 3 · Align the directions
+
+Write `align_directions(forward, backward, lengths)`. The first two have shape $(B, T, H)$, each in the order of its own steps, with padding at the end. Sentence $i$ has `lengths[i]` words, from 1 to $T - 1$, since BOS takes one step. Return a tensor of shape $(B, T - 1, 2H)$ in the order of the words, with the forward state first and the backward state second. Set the padding to 0.
+
+For example, take $H = 1$, the forward states 10, 11, 12, 13 and the backward states 20, 21, 22, 23. With a length of 3 the result is `[[[11, 23], [12, 22], [13, 21]]]`, and with a length of 2 it is `[[[11, 22], [12, 21], [0, 0]]]`.
+
+<details><summary>Hint</summary>
+
+Drop step 0 of both, with `[:, 1:]`. The forward states are then in the order of the words, and exercise 1 puts the backward ones in that order too. Join them with `torch.cat([a, b], dim=2)`, and set the padding to 0 last. If your `reverse_padded` does not work yet, import ours from `lmcourse.neural.bidirectional`.
+
+</details>
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "align_directions", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def align_directions(forward, backward, lengths):
+    ### BEGIN SOLUTION
+    joined = torch.cat([forward[:, 1:], reverse_padded(backward[:, 1:], lengths)], dim=2)
+    for row, length in enumerate(lengths):
+        joined[row, length:] = 0
+    return joined
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "align_directions-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("align_directions", align_directions)
+
+# %% nbgrader={"grade": true, "grade_id": "align_directions-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `align_directions` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_networks import two_readings
+
+rng = hidden.rng("align")
+real = np.array([len(sentence) for sentence in hidden.real_sentences(2, longest=10)])
+hidden.compare(
+    "align_directions",
+    align_directions,
+    edge_cases=[two_readings(rng, np.array([1]), 1), two_readings(rng, np.array([1, 3, 2]), 3)],
+    random_cases=hidden.random_cases("align_directions", 6),
+    real_text=[two_readings(rng, real, 2)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+We can do that at each of the two LSTM layers, which we call layers 1 and 2. (The course's code calls a layer a `level`.) We also count the word's static embedding as layer 0, written twice so that the sizes match. So each use of a word gets three vectors of 384 numbers. These are **contextual embeddings**.
+
+Now for the test. We have 783 sentences from the speeches, each with one of the tangled words of notebook 10: *interest*, *right*, *state* or *power*. We write some new sentences, and look up the uses whose vectors at layer 2 are nearest. Try your own: each must hold one of those four, in that very form.
+"""
+
+# %% tags=["demo"]
+train_uses, test_uses = load_senses()
+train_vectors, test_vectors = (
+    probes.contextual_vectors(elmo, uses) for uses in (train_uses, test_uses)
+)
+all_uses, all_vectors = train_uses + test_uses, np.concatenate([train_vectors[2], test_vectors[2]])
+
+
+def similar_uses(text, word):
+    vector = probes.contextual_vectors(elmo, [Use(lm.tokenise(text), word, "")])[2]
+    nearest = embeddings.nearest(np.vstack([all_vectors, vector]), len(all_vectors), 3)
+    return [all_uses[row] for row, _ in nearest]
+
+
+queries = [
+    ("The bank will charge more interest on the loan.", "interest"),
+    ("Peace is in the interest of every nation.", "interest"),
+    ("We must act right away.", "right"),
+    ("Every child has a right to learn.", "right"),
+]
+for text, word in queries:
+    print(text, *(f"    … {use.in_context()} …" for use in similar_uses(text, word)), sep="\n")
+
+# %% tags=["demo", "claim"]
+assert len(all_uses) == 783 and train_vectors.shape[::2] == (3, 384)
+for query, sense in zip(queries, ["money", "stake", "exactly", "entitlement"]):
+    assert {use.sense for use in similar_uses(*query)} == {sense}
+
+# %% [markdown]
+r"""
+Each has found its own kind. Remember what this model was trained to do: guess the next word, and the one before. It has never seen a dictionary or a label. It keeps the senses apart because a model that confused them would be surprised more often.
+
+Here are all the uses of a word at once, flattened to two dimensions by PCA, as in the map of notebook 10. The marks show labels that we added afterwards. Those are **model-labelled**: a large language model read each sentence and chose a sense, and no person has checked them. Two dimensions hide a lot, so senses that overlap here may lie well apart in all 384. The percentage under the picture says how often a simple classifier finds the right sense from all 384, which is the subject of the next section.
+"""
+
+# %% tags=["demo"]
+widgets.uses_by_level(train_uses, train_vectors, test_uses, test_vectors)
+
+# %% [markdown]
+r"""
+## 4. Probing: how much does it know?
+
+Pictures and chosen examples can flatter. To measure what vectors know, we use a **probe**: a classifier so simple that it could not work the answer out by itself. If it succeeds, the knowledge was in the vectors.
+
+Our probe is the nearest-centroid classifier, which told early sentences from late ones in section 4 of notebook 10. Recall that a label's centroid is the mean of the training vectors that have that label, and that a new vector gets the label of the nearest centroid. Now the vectors are uses of a word, and the labels are its senses.
+
+Say that the uses $(0, 0)$ and $(4, 0)$ are *money*, and $(5, 1)$ is *stake*. The centroids are $(2, 0)$ and $(5, 1)$. The point $(1, 1)$ is then *money*. The point $(4, 0)$ is 2 from the first centroid and 1.4 from the second, so it is called *stake*, although it is one of the *money* examples. This probe is too simple even to memorise.
+
+### Exercise 4 · Sense by nearest centroid
+
+Write `nearest_centroid(train, labels, test)`, in numpy. `train` has shape $(n, d)$, `labels` is a list of its $n$ labels, and `test` has shape $(m, d)$. Return the list of the $m$ predicted labels. Use the ordinary distance, `np.linalg.norm(a - b)`. The tests have no ties.
+
+For example, with the points above and `test = np.array([[1.0, 1.0], [4.0, 0.0]])`, the result is `["money", "stake"]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "nearest_centroid", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def nearest_centroid(train, labels, test):
+    ### BEGIN SOLUTION
+    centroids = {}
+    for label in set(labels):
+        centroids[label] = np.mean([v for v, own in zip(train, labels) if own == label], axis=0)
+    return [min(centroids, key=lambda label: np.linalg.norm(v - centroids[label])) for v in test]
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "nearest_centroid-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("nearest_centroid", nearest_centroid)
+
+# %% nbgrader={"grade": true, "grade_id": "nearest_centroid-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `nearest_centroid` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import some_array
+
+rng = hidden.rng("centroid")
+line = np.array([[0.0], [10.0], [7.0], [30.0]])
+wide = some_array(rng, 12, 30)
+hidden.compare(
+    "nearest_centroid",
+    nearest_centroid,
+    edge_cases=[
+        (np.ones((2, 3)), ["x", "x"], np.zeros((1, 3))),
+        (line, ["x", "x", "y", "z"], np.array([[9.9], [4.0], [50.0]])),
+    ],
+    random_cases=hidden.random_cases("nearest_centroid", 8),
+    long_vectors=[(wide, list("xyz") * 4, wide[::-1] / 2)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+### Against the baselines
+
+We fit one probe for each word, on about half of the sentences. The rest are held out, and come from speeches that ELMo never read. An accuracy means nothing by itself, so we line up four baselines:
+
+- guessing a sense at random;
+- always answering the word's commonest sense;
+- the same probe on the word's static skip-gram vector;
+- the same probe on the mean static vector of the word and two context words on each side. This is a cheap way to bring in context, and the one that ELMo really has to beat.
+
+The intervals come from the bootstrap of notebook 05: we draw the test sentences again, with replacement, many times. For the lead of one probe over another the bootstrap is paired, so both get the same draws.
+"""
+
+# %% tags=["demo"]
+skip_gram = lm.load_model("skip_gram", vocab).vectors
+hits = probes.baseline_hits(train_uses, test_uses)
+static = {
+    window: [probes.static_vectors(skip_gram, uses, window) for uses in (train_uses, test_uses)]
+    for window in (0, 2)
+}
+vectors = {
+    "static vector": static[0],
+    "mean of 5 static vectors": static[2],
+    "ELMo layer 2, forward half": (train_vectors[2, :, :192], test_vectors[2, :, :192]),
+    "ELMo layer 2, backward half": (train_vectors[2, :, 192:], test_vectors[2, :, 192:]),
+    "ELMo layer 1": (train_vectors[1], test_vectors[1]),
+    "ELMo layer 2": (train_vectors[2], test_vectors[2]),
+}
+hits |= {name: probes.sense_hits(train_uses, a, test_uses, b) for name, (a, b) in vectors.items()}
+widgets.show_intervals(
+    {name: probes.mean_with_interval(values) for name, values in hits.items()},
+    f"senses right, of {len(test_uses)}",
+    "Which sense is it?",
+)
+
+leads = {}
+for name in [
+    "ELMo layer 2, forward half",
+    "ELMo layer 2, backward half",
+    "mean of 5 static vectors",
+]:
+    leads[name] = probes.mean_with_interval(hits["ELMo layer 2"] - hits[name])
+    print(
+        "Layer 2's lead over {:28} {:+.1%}, from {:+.1%} to {:+.1%}".format(
+            name + ":", *leads[name]
+        )
+    )
+
+# %% tags=["demo", "claim"]
+share = {name: values.mean() for name, values in hits.items()}
+assert share["static vector"] == share["commonest sense"]
+assert probes.mean_with_interval(hits["ELMo layer 2"] - hits["static vector"])[1] > 0.25
+assert (
+    max(share["ELMo layer 2, forward half"], share["ELMo layer 2, backward half"])
+    < share["ELMo layer 2"]
+)
+assert [low > 0 for _, low, _ in leads.values()] == [True, False, False]
+assert (
+    share["ELMo layer 2, forward half"] < share["mean of 5 static vectors"] < share["ELMo layer 2"]
+)
+
+# %% [markdown]
+r"""
+The static vector is the same in every sentence, so all its centroids coincide. Our probe breaks the tie in favour of the commonest sense, and gives that answer throughout. ELMo is far above it, by much more than the intervals.
+
+But the cheap baseline is close behind. Next to *rates*, anybody can tell what *interest* means. The forward half alone, which we began by praising, even falls a little below that baseline, for it never sees a clue that comes after the word. Adding the backward half brings a clear gain: the first paired interval is wholly above 0.
+
+The other two intervals include 0. So with this probe we cannot claim that ELMo beats its own backward half, or the mean of five static vectors.
+
+### Error reduction
+
+How should a gain be reported? From 50% to 55% and from 90% to 95% are both five points, but the second removes half of the errors, and the first only a tenth. That share is the **error reduction**:
+
+$$\frac{\text{the baseline's errors} - \text{the new system's errors}}{\text{the baseline's errors}}.$$
+
+The ELMo paper reports it for each task. On question answering its system went from 81.1 to 85.8, which removes 4.7 of the 18.9 points that were missing: 24.9%.
+
+A good baseline makes few errors, so this share rests on few sentences, and it needs an interval. We use the paired bootstrap again. Write 1 for a right answer and 0 for a wrong one. Say that on the test sentences 0 to 3 the baseline gets `[0, 0, 1, 1]`, and the new system `[1, 0, 1, 1]`.
+
+| sentences drawn | the baseline's errors | the new system's errors | error reduction |
+|---|---|---|---|
+| 0, 1, 2, 3 | 2 | 1 | 1/2 |
+| 0, 0, 1, 3 | 3 | 1 | 2/3 |
+| 1, 1, 2, 3 | 2 | 2 | 0 |
+
+The middle 95% of the results of many such draws is the interval.
+
+### Exercise 5 · Error reduction, draw by draw
+
+Write `error_reductions(baseline, new, draws)`. `baseline` and `new` are lists of 1 for right and 0 for wrong, on the same test sentences. `draws` is a list of draws, and each draw is a list of sentence numbers, counted from 0. Return a list with the error reduction on each draw. A sentence counts as often as it is drawn, and the result is below 0 where the new system is worse.
+
+On some draws the baseline may make no errors. The result is then 0 if the new system makes none either, and otherwise `-np.inf`, since the formula then divides a negative number by 0.
+
+For example, `error_reductions([0, 0, 1, 1], [1, 0, 1, 1], [[0, 1, 2, 3], [0, 0, 1, 3], [1, 1, 2, 3]])` is `[1/2, 2/3, 0]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "error_reductions", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def error_reductions(baseline, new, draws):
+    ### BEGIN SOLUTION
+    reductions = []
+    for draw in draws:
+        before = sum(1 - baseline[i] for i in draw)
+        after = sum(1 - new[i] for i in draw)
+        if before:
+            reductions.append((before - after) / before)
+        else:
+            reductions.append(-np.inf if after else 0.0)
+    return reductions
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "error_reductions-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("error_reductions", error_reductions)
+
+# %% nbgrader={"grade": true, "grade_id": "error_reductions-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `error_reductions` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_networks import some_results
+
+hidden.compare(
+    "error_reductions",
+    error_reductions,
+    edge_cases=[
+        ([0], [1], []),
+        ([0], [1], [[0]]),
+        ([1, 1, 0], [0, 1, 0], [[1, 1, 1], [0, 1, 1], [0, 0, 2], [0, 0, 0]]),
+    ],
+    random_cases=hidden.random_cases("error_reductions", 6),
+    more_sentences=[some_results(hidden.rng("reductions"), 30)],
+)
+### END HIDDEN TESTS
+
+# %% tags=["demo"]
+n = len(test_uses)
+draws = np.random.default_rng(0).integers(n, size=(2000, n))
+reductions = {}
+for name in ["static vector", "mean of 5 static vectors"]:
+    whole, *resampled = probes.error_reductions(
+        hits[name], hits["ELMo layer 2"], [range(n), *draws]
+    )
+    low, high = np.percentile(resampled, [2.5, 97.5])
+    reductions[name] = whole, low, high
+    print(f"Layer 2 removes {whole:.0%} of the errors of the {name}, from {low:.0%} to {high:.0%}")
+
+# %% tags=["demo", "claim"]
+whole, low, high = reductions["mean of 5 static vectors"]
+assert round(whole, 2) == 0.2 and low < 0 and high > 1 / 3 and reductions["static vector"][1] > 0.5
+
+# %% [markdown]
+r"""
+"ELMo removes a fifth of the errors" would make a fine headline. The interval shows what it would hide: against the cheap baseline, the truth may be anything from a small loss to a gain of over a third.
+"""
+
+# %% [markdown]
+r"""
+## 5. Let the task choose the layer
+
+Each use of a word has three vectors. Which should a task use? Layer 0 knows exactly which word this is, and the higher layers know more about its surroundings. ELMo's last idea is not to choose, but to take a weighted mean, and let each task learn its own weights.
+
+The weights should be positive and sum to 1, and we know how to arrange that: learn one score for each layer, and take their softmax. Say that the scores are 0, 0 and $\log 2$. Their exponentials are 1, 1 and 2, so the weights are 1/4, 1/4 and 1/2.
+
+| layer | the word's vector | score | weight | weight × vector |
+|---|---|---|---|---|
+| 0 | (4, 0) | 0 | 1/4 | (1, 0) |
+| 1 | (0, 4) | 0 | 1/4 | (0, 1) |
+| 2 | (2, 2) | log 2 | 1/2 | (1, 1) |
+
+The last column adds up to $(2, 2)$. One more learnt number, $\gamma$ (gamma), stretches that to the size that suits the task's model. With $\gamma = 3$ the result is $(6, 6)$.
+
+This is the **scalar mix**, so called because a whole layer gets a single number. If $h_j$ is the word's vector at layer $j$, and $s$ holds the scores, then
+
+$$\text{mix} = \gamma \sum_{j} a_j\, h_j, \qquad a = \text{softmax}(s).$$
+
+The same $s$ and $\gamma$ serve for every word. A task trains those four numbers along with its own classifier. The biLM stays **frozen**: its parameters do not change.
+
+### Exercise 6 · The scalar mix
+
+Write `scalar_mix(layers, scores, gamma)`. `layers` is a tensor with the layers on its first axis, and any number of further axes. `scores` is a tensor with one number for each layer, and `gamma` is a number. Return the mix, which has the shape of one layer.
+
+For example, `scalar_mix(torch.tensor([[4.0, 0.0], [0.0, 4.0], [2.0, 2.0]]), torch.tensor([1.0, 1.0, 2.0]).log(), 3)` is `[6, 6]`.
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "scalar_mix", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def scalar_mix(layers, scores, gamma):
+    ### BEGIN SOLUTION
+    weights = scores.softmax(dim=0)
+    return gamma * sum(weight * layer for weight, layer in zip(weights, layers))
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "scalar_mix-visible", "locked": true, "points": 0.5, "schema_version": 3, "solution": false, "task": false}
+check("scalar_mix", scalar_mix)
+
+# %% nbgrader={"grade": true, "grade_id": "scalar_mix-hidden", "locked": true, "points": 1.5, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `scalar_mix` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import some_array
+
+rng = hidden.rng("mix")
+hidden.compare(
+    "scalar_mix",
+    scalar_mix,
+    edge_cases=[
+        (some_array(rng, 1, 2), np.array([5.0]), 2),
+        (some_array(rng, 3, 3, 3), np.array([-1.0, 0.0, 2.0]), -1),
+    ],
+    random_cases=hidden.random_cases("scalar_mix", 6),
+    more_layers=[(some_array(rng, 7, 2, 3, 4), some_array(rng, 7), 1.5)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+Here you set the three scores by hand, and the probe of section 4 is run on the mix.
+"""
+
+# %% tags=["demo"]
+widgets.level_mix(train_uses, train_vectors, test_uses, test_vectors)
+
+# %% [markdown]
+r"""
+### Optional: learn the mix
+
+Now let gradient descent move the sliders. We train a mix, with a log-linear classifier on top of it, for each of three tasks. Given the vectors of one use of a word, the classifier must say
+
+1. which letter the word starts with, which depends on the word alone;
+2. which sense it has, which depends on the words around it;
+3. whether it is in the first or the second half of its sentence, which depends on the whole sentence.
+
+If the layers differ as we said, the first task should favour layer 0, and the other two should avoid it.
+"""
+
+# %% tags=["demo"]
+sentences = corpus.dev[:150]
+word_vectors = np.concatenate(elmo.encode(sentences), axis=1)  # (layers, words, width)
+first_letters = [word[0] for s in sentences for word in s]
+halves = [str(i < len(s) / 2) for s in sentences for i in range(len(s))]
+mixes = {
+    "the word's first letter": MixProbe(word_vectors, first_letters, epochs=5).weights,
+    "its sense": MixProbe(train_vectors, [use.sense for use in train_uses]).weights,
+    "which half of the sentence it is in": MixProbe(word_vectors, halves, epochs=5).weights,
+}
+shares = np.array(list(mixes.values()))
+fig, ax = plt.subplots(figsize=(7.6, 2.5))
+for layer in range(3):
+    bars = ax.barh(
+        list(mixes), shares[:, layer], left=shares[:, :layer].sum(axis=1), label=f"layer {layer}"
+    )
+    ax.bar_label(bars, fmt="%.2f", label_type="center")
+ax.set(xlim=(0, 1), xticks=[], title="Each task takes what it needs")
+ax.grid(visible=False)
+ax.invert_yaxis()
+fig.legend(loc="outside lower center", ncols=3)
+plt.show()
+
+# %% [markdown]
+r"""
+So they do. A question about the word itself goes to layer 0, and questions about its surroundings go higher. In the full-sized ELMo, the first LSTM layer proved best for telling parts of speech, such as noun or verb, and the second for senses.
+
+A learnt mix with a trained classifier is how ELMo was meant to be used, so let us try the senses once more that way. To be fair, the mean of five static vectors gets the same classifier.
+"""
+
+# %% tags=["demo"]
+mixed = probes.sense_hits(train_uses, train_vectors, test_uses, test_vectors, by_learnt_mix)
+static_train, static_test = (means[None] for means in static[2])  # as a model with one layer
+rival = probes.sense_hits(train_uses, static_train, test_uses, static_test, by_learnt_mix)
+lead = probes.mean_with_interval(mixed - rival)
+print(f"Senses right: ELMo {mixed.mean():.1%}, mean of 5 static vectors {rival.mean():.1%}")
+print("The lead, paired: {:+.1%}, from {:+.1%} to {:+.1%}".format(*lead))
+
+# %% tags=["demo", "claim", "trained"]
+assert shares[0].argmax() == 0 and shares[1].argmin() == 0 and shares[2].argmax() == 2
+assert 0 < lead[1] < 0.025
+
+# %% [markdown]
+r"""
+ELMo's lead now clears 0, though only just. Mind that this is our second try on the same test sentences, which makes a narrow win less convincing than it looks. Our ELMo has read only half a million words. Notebook 12 shows what billions can do.
+"""
+
+# %% [markdown]
+r"""
+## 6. Putting a lexicon into context
+
+Social scientists often ask how a text portrays somebody. One thing that they measure is **affect**: how pleasant or unpleasant a feeling the words carry. The usual tool is a **lexicon**, a list of words that people have rated. We use one called VADER, whose ratings run from −4 to 4. *Peace* has 2.5, and *war* has −2.9.
+
+But a lexicon has one number for each word, and so the same flaw as word2vec. *Bring* is not in it at all, and no one number would be right, for to bring peace is not to bring misery.
+
+### From rated words to any use
+
+Contextual vectors offer a way out. Imagine that each vector is a single number. Averaged over all its uses, *good* has the vector 3, and say that its rating is 2. *Bad* has the average vector −1, and the rating −2. The straight line through those two points is
+
+$$\text{rating} = \text{vector} - 1.$$
+
+That line can score any vector, including that of a single use of a word that nobody has rated. If *bring* has the vector 2.5 in *bring peace*, it scores 1.5 there. If it has 0.5 in *bring misery*, it scores −0.5.
+
+With real vectors the method is the same.
+
+1. For each rated word, average its vectors over its uses. We have over a thousand such words.
+2. Learn a vector of weights $\theta$ and a bias $b$ such that, for each average vector $v$, the number $v \cdot \theta + b$ is close to the word's rating. No line goes through so many points, so we make the sum of the squared misses small. This is **linear regression**.
+3. For one use of any word, put its own vector in the place of $v$. The result is its **affect score**.
+
+Field, Bhat and Tsvetkov used this idea to study how people were portrayed in reports on #MeToo. We first check it on rated words that were left out of step 2, by the correlation of score and rating, where 1 is perfect and 0 is useless. Then we score three verbs, changing one word of the sentence at a time.
+"""
+
+# %% tags=["demo"]
+ratings = load_affect(vocab)
+scorer = affect.AffectScorer(elmo, corpus.train[::4], ratings, level=2)
+print(
+    f"On rated words that it was not fitted on, its scores have a correlation of {scorer.held_out_correlation():.2f} with people's.\n"
+)
+
+examples = {
+    "bring": ["This will bring peace.", "This will bring misery."],
+    "face": ["We face a bright future.", "We face a terrible future."],
+    "deserves": [
+        "The hero deserves praise.",
+        "The hero deserves punishment.",
+        "The boy deserves praise.",
+        "The boy deserves punishment.",
+    ],
+}
+scores = {}
+for word, texts in examples.items():
+    scores[word] = [scorer.scores(words)[words.index(word)] for words in map(lm.tokenise, texts)]
+    for text, score in zip(texts, scores[word]):
+        print(f"{word:>9} {score:+.2f}   {text}")
+
+print("\nThe coldest and the warmest uses of 'bring' in the held-out speeches:")
+uses = [Use(s, "bring", "") for s in corpus.dev + corpus.test if "bring" in s]
+ranked = sorted((scorer.scores(use.sentence)[use.position], use.in_context()) for use in uses)
+for score, text in ranked[:3] + ranked[-3:]:
+    print(f"{score:+15.2f}   … {text} …")
+
+# %% tags=["demo", "claim"]
+assert "bring" not in ratings and 0.55 < scorer.held_out_correlation() < 0.7
+assert (ratings["peace"], ratings["war"]) == (2.5, -2.9) and len(scorer.vectors) > 1000
+assert scores["bring"][0] - 1 > scores["bring"][1] > 0
+assert -1.5 > scores["face"][0] > scores["face"][1] > scores["face"][0] - 0.3
+deserves = np.reshape(scores["deserves"], (2, 2))  # by subject and object
+assert np.allclose(deserves[:, 0] - deserves[:, 1], 0.6, atol=0.05)
+assert np.allclose(deserves[0] - deserves[1], 0.4, atol=0.05)
+
+# %% [markdown]
+r"""
+*Bring* is over a point warmer before *peace* than before *misery*, and no lexicon could say that. Among its real uses, though, the order is only roughly what you would choose.
+
+*Face* hardly moves. Even before a bright future it is cold, presumably because what presidents face is nearly always trouble. *Bring* has the opposite habit, and stays above 0 even before misery. So a score is a blend of this sentence and of all the model's earlier reading, and we cannot see which part is which.
+
+### When the subject is people
+
+Now compare the four scores of *deserves*. Changing *praise* to *punishment* lowers it by about 0.6. Changing only *hero* to *boy* lowers it by about 0.4, although the sentence says the very same thing about him. The score depends on who is spoken of, as well as on what is said.
+
+That is a danger in a study of portrayal. If the training text mostly mentions some group in stories about crime, a neutral sentence about one of them may score low. We would then report the model's prejudice as the author's. The scorer is also noisy, so it can support a claim about an average over many sentences, and never about one.
+
+### Written question 1 · A study of portrayal
+
+A student scores every verb whose subject is *she* or *he* in a newspaper, with a scorer like ours. The mean is lower for *she*, and he concludes that the paper's writers are more hostile to women. Give two explanations for the gap, other than hostility. Then describe one check that would show whether the *scorer* is to blame.
+"""
+
+# %% [markdown] nbgrader={"grade": true, "grade_id": "a_study_of_portrayal", "locked": false, "points": 3, "schema_version": 3, "solution": true, "task": false}
+r"""
+### BEGIN SOLUTION
+First, the gap may come from the model. Its vectors carry the associations of the text that it was pre-trained on, so the same verb may score lower after *she* whatever this paper says. Second, it may come from the topics. If women appear more often in reports of illness or violence, the verbs around them are negative, even when the writer is on their side: negative
+affect is not hostility to the subject. (It may also be chance, since he gives no interval.) To test the scorer, I would take the same sentences, swap *she* and *he*, and score them again. If the gap follows the pronoun and not the sentence, the scorer is the cause. Having people rate a sample would also show whether the scores mean what he thinks.
+
+**Rubric.** 1 point for each of two distinct explanations: bias from pre-training; different topics or roles; affect is not the writer's attitude; chance; a scorer trained on another kind of text. 1 point: a check that isolates the scorer, such as swapping the pronouns or comparing with people's ratings.
+### END SOLUTION
+"""
+
+# %% [markdown]
+r"""
+## 7. Let the rated words vote
+
+There is a second way to score a use, with nothing to fit. Every rated word votes for its own rating, and the more it resembles this use, the more its vote counts.
+
+We measure the resemblance by the cosine between the use's vector and the voter's average vector. A softmax turns the cosines into weights. Cosines lie between −1 and 1, which is too close for a softmax to separate much, so we first divide them by a temperature $\tau$, as in notebook 07: the lower it is, the more the nearest voters dominate. Here are two voters, with $\tau = 0.5$:
+
+| voter | rating | cosine | cosine / $\tau$ | weight |
+|---|---|---|---|---|
+| *good* | 2 | 1 | 2 | 0.88 |
+| *bad* | −2 | 0 | 0 | 0.12 |
+
+The affect score is the weighted mean of the ratings, $0.88 \times 2 + 0.12 \times (-2) = 1.52$. In general, if the use has the vector $v$, and voter $j$ has the average vector $v_j$ and the rating $r_j$,
+
+$$\text{affect score} = \sum_j a_j\, r_j, \qquad a = \text{softmax}\big(\cos(v, v_j) / \tau\big),$$
+
+where the softmax runs over the voters. If the word itself is rated, it gets no vote: it would nearly always be the nearest, and we would be back at the lexicon.
+
+Keep this pattern in mind: a mean of values, weighted by a softmax of similarities. It is called attention, and notebook 12 builds a whole network out of it.
+
+### Exercise 7 ★ · A contextual affect score
+
+Write `contextual_affect(word, vector, averages, ratings, temperature)`, in numpy. `vector` is the array for this use of `word`. `averages` maps each rated word to its average vector, and `ratings` maps those words to their ratings, perhaps with other words as well. The voters are the words of `averages` other than `word`, and there is at least one. No vector is all zeros, and the temperature is at least 0.02.
+
+For example, this call follows the table, and returns about 1.52:
+
+```python
+averages = {"good": np.array([1.0, 0.0]), "bad": np.array([0.0, 2.0])}
+contextual_affect("bring", np.array([5.0, 0.0]), averages, {"good": 2, "bad": -2}, 0.5)
+```
+"""
+
+
+# %% nbgrader={"grade": false, "grade_id": "contextual_affect", "locked": false, "schema_version": 3, "solution": true, "task": false}
+def contextual_affect(word, vector, averages, ratings, temperature):
+    ### BEGIN SOLUTION
+    total, weights = 0, 0
+    for voter, theirs in averages.items():
+        if voter != word:
+            cosine = vector @ theirs / (np.linalg.norm(vector) * np.linalg.norm(theirs))
+            weight = np.exp(cosine / temperature)
+            total += weight * ratings[voter]
+            weights += weight
+    return total / weights
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade": true, "grade_id": "contextual_affect-visible", "locked": true, "points": 1, "schema_version": 3, "solution": false, "task": false}
+check("contextual_affect", contextual_affect)
+
+# %% nbgrader={"grade": true, "grade_id": "contextual_affect-hidden", "locked": true, "points": 3, "schema_version": 3, "solution": false, "task": false}
+# Hidden tests of `contextual_affect` run here when the notebook is graded.
+### BEGIN HIDDEN TESTS
+from autograder import hidden
+from lmcourse.exercises.toy_arrays import some_array
+
+rng = hidden.rng("affect")
+words = list(dict.fromkeys(sum(hidden.real_sentences(2), [])))
+real = (
+    {word: some_array(rng, 8) for word in words},
+    {word: len(word) - 4.0 for word in sorted(words)},
+)
+axes = {"x": np.array([2.0, 0.0]), "y": np.array([0.0, 0.5])}
+hidden.compare(
+    "contextual_affect",
+    contextual_affect,
+    edge_cases=[
+        ("x", np.array([1.0, 0.0]), axes, {"z": 9.0, "y": -3.0, "x": 2.0}, 1),
+        ("q", np.array([1.0, 0.99]), axes, {"x": 2.0, "y": -3.0}, 0.02),
+    ],
+    random_cases=hidden.random_cases("contextual_affect", 8),
+    real_text=[(words[1], some_array(rng, 8), *real, 0.2)],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+r"""
+Once it passes, try it on ELMo's vectors in a cell of your own. Does it agree with the regression about which sentence is the warmer?
+
+```python
+for text in examples["bring"]:
+    vector = elmo.encode([lm.tokenise(text)])[0][2, 2]  # layer 2, third word
+    print(text, contextual_affect("bring", vector, scorer.vectors, ratings, 0.05))
+```
+
+## What you have learnt
+
+- A language model's states are contextual embeddings: a vector for each use of a word, learnt from plain text.
+- One bidirectional network would see its own target. ELMo trains two one-way models, and joins their states only afterwards.
+- The layers know different things, and a scalar mix lets each task weigh them.
+- A probe shows what vectors hold, but only against baselines, on held-out examples and with intervals.
+- A contextual score mixes the sentence with the model's own associations.
+
+**The flaw.** Neither half of ELMo ever sees both sides of a word. They meet only at the very end, side by side. And each must carry all that it knows through one state, one word at a time, which is slow to train and easy to forget. [Notebook 12](12_transformers.ipynb) builds a network that has neither limit, and tests how much that is worth.
+
+**Further reading**
+
+- Peters and others (2018), *Deep contextualized word representations*, the ELMo paper. Its section 5 probes for senses much as we did.
+- Field, Bhat and Tsvetkov (2019), *Contextual affective analysis: a case study of people portrayals in online #MeToo stories*.
+- Hewitt and Liang (2019), *Designing and interpreting probes with control tasks*, on how a probe can mislead.
+- Hutto and Gilbert (2014), *VADER: a parsimonious rule-based model for sentiment analysis of social media text*, the source of the ratings.
+"""
