@@ -15,7 +15,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder_contents import folder_digest
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook
-from autograder.course.grader_brief import DEFAULT_ENGINE, Brief
+from autograder.course.instructions import DEFAULT_ENGINE, Instructions
 from autograder.course.outline import Part, outline
 from autograder.course.spreadsheet_text import some_of
 from autograder.students.attempts import Attempt, attempts_of, counting
@@ -139,15 +139,18 @@ class Standings:
             for reason in self._cautions_on(standing):
                 named[reason].append(standing.person.id)
         lines = [f"{reason} {some_of(students)}" for reason, students in named.items()]
-        if any(s.grader_digest not in ("", self._brief.digest) for s in self._with_todays_tests()):
+        if any(
+            s.grader_digest not in ("", self._instructions.digest)
+            for s in self._with_todays_tests()
+        ):
             lines.append(
                 "Another version of lmgrade graded these. `lmgrade regrade` tries this one."
             )
         return [f"{self.name}: {line}" for line in lines]
 
     @cached_property
-    def _brief(self) -> Brief:
-        return self.course.brief(self.name, DEFAULT_ENGINE)
+    def _instructions(self) -> Instructions:
+        return self.course.instructions(self.name, DEFAULT_ENGINE)
 
     def _with_todays_tests(self) -> list[Standing]:
         return [s for s in self.students if s.grader_digest and holds.OLD_TESTS not in s.holds]
@@ -217,7 +220,7 @@ class Standings:
             held.append(holds.UNMARKED)
         if doubt:
             held.append(doubt)
-        if standing.grader_digest and standing.tests_digest != self._brief.tests_digest:
+        if standing.grader_digest and standing.tests_digest != self._instructions.tests_digest:
             held.append(holds.OLD_TESTS)
         return replace(
             standing, earned=earned, days_late=days, penalty=penalty, unmarked=unmarked, holds=held

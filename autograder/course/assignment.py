@@ -101,12 +101,19 @@ class Assignment:
     def answer_of(self) -> dict[int, int]:
         """For each graded cell, the answer that earns its points. A written one earns its own."""
         tested = {test: e.answer for e in self.exercises for test in e.tests}
-        return {home: home if (at := tested.get(home)) is None else at for home in self.graded}
+        return {
+            source_index: source_index if (at := tested.get(source_index)) is None else at
+            for source_index in self.graded
+        }
 
     @cached_property
     def marked_for(self) -> dict[int, int]:
         """For each cell that takes a mark or a comment, the answer that this is about."""
-        answers = {home: home for home, cell in enumerate(self.cells) if cell.is_answer}
+        answers = {
+            source_index: source_index
+            for source_index, cell in enumerate(self.cells)
+            if cell.is_answer
+        }
         return answers | self.answer_of
 
     @cached_property
@@ -120,9 +127,13 @@ class Assignment:
                 open_headings = {n: said for n, said in open_headings.items() if n < len(marks)}
                 open_headings[len(marks)] = _CALLED_OPTIONAL.search(title) is not None
             is_optional.append(any(open_headings.values()))
-        found = [home for home in self.graded if is_optional[self.answer_of[home]]]
+        found = [
+            source_index
+            for source_index in self.graded
+            if is_optional[self.answer_of[source_index]]
+        ]
         # Where everything is optional, there is nothing else for the points to be out of.
-        return {self.cells[home].grade_id for home in found if found != self.graded}
+        return {self.cells[source_index].grade_id for source_index in found if found != self.graded}
 
     @property
     def max_score(self) -> float:
@@ -135,7 +146,7 @@ class Assignment:
         return round(sum(cell.points or 0 for cell in required if cell.is_test), 6)
 
     @cached_property
-    def home_by_mark(self) -> dict[str, int]:
+    def index_by_id(self) -> dict[str, int]:
         """The position of each cell, by its grade id and by its cell id."""
         marks = (
             (mark, i) for i, cell in enumerate(self.cells) for mark in (cell.id, cell.grade_id)
@@ -143,14 +154,14 @@ class Assignment:
         return {mark: index for mark, index in marks if mark}
 
     @cached_property
-    def homes_by_text(self) -> dict[str, list[int]]:
-        homes: dict[str, list[int]] = {}
+    def indices_by_text(self) -> dict[str, list[int]]:
+        source_indices: dict[str, list[int]] = {}
         for index, cell in enumerate(self.released):
-            homes.setdefault(squeezed(cell.source), []).append(index)
-        return homes
+            source_indices.setdefault(squeezed(cell.source), []).append(index)
+        return source_indices
 
     @cached_property
-    def home_by_line(self) -> dict[str, int]:
+    def index_by_line(self) -> dict[str, int]:
         """The position of the prose that holds each line."""
         return {
             squeezed(line): index

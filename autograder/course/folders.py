@@ -22,7 +22,7 @@ from autograder.course.folder_contents import (
     readable_name,
 )
 from autograder.course.given_files import given_files
-from autograder.course.grader_brief import Brief, Engine
+from autograder.course.instructions import Engine, Instructions
 from autograder.course.limits import Limits
 from autograder.course.nbgrader_settings import takes_over_autograde
 from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE, read_seed
@@ -185,7 +185,7 @@ class Course:
         wanted = {*assignment.checked, *assignment.answer_cells}
         return {id: self.contracts[id] for id in sorted(wanted & self.contracts.keys())}
 
-    def brief(self, name: str, engine: Engine) -> Brief:
+    def instructions(self, name: str, engine: Engine) -> Instructions:
         assignment, contracts = self.assignment(name), self.contracts_of(name)
         beside, seed = self.files_beside(name), read_seed(self.root)
         given = given_files(beside, assignment.released)
@@ -204,7 +204,7 @@ class Course:
         ]
         tests_digest = hashlib.sha256(repr(parts).encode()).hexdigest()
         steps = ("source", "solution", "submitted", "autograded", "feedback")
-        return Brief(
+        return Instructions(
             assignment,
             seed,
             self.limits,

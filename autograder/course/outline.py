@@ -19,14 +19,14 @@ class Part:
 
 def outline(assignment: Assignment) -> list[Part]:
     graded: dict[int, list[int]] = {}
-    for home in assignment.graded:
-        graded.setdefault(assignment.answer_of[home], []).append(home)
+    for source_index in assignment.graded:
+        graded.setdefault(assignment.answer_of[source_index], []).append(source_index)
     parts, start = [], 0
-    for answer, homes in sorted(graded.items()):
+    for answer, source_indices in sorted(graded.items()):
         cells, id = assignment.cells, assignment.cells[answer].grade_id
         prose = "\n".join(cell.source for cell in cells[start:answer] if cell.kind == "markdown")
         title, start = [id, *_HEADING.findall(prose)][-1], answer + 1
-        is_written = not any(cells[home].is_test for home in homes)
-        graded_ids = tuple(cells[home].grade_id for home in homes)
+        is_written = not any(cells[source_index].is_test for source_index in source_indices)
+        graded_ids = tuple(cells[source_index].grade_id for source_index in source_indices)
         parts.append(Part(id, title, graded_ids, is_written, graded_ids[0] in assignment.optional))
     return parts

@@ -16,7 +16,7 @@ from autograder.books.result import Result, Status, load_result
 from autograder.books.score_changes import ScoreChanges
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook, record_times
-from autograder.course.grader_brief import DEFAULT_ENGINE, Brief, Engine
+from autograder.course.instructions import DEFAULT_ENGINE, Engine, Instructions
 from autograder.grading.engine.confinement import FILES, PROCESSES
 from autograder.grading.judge import Judge
 from autograder.grading.recording import Recorder
@@ -56,8 +56,9 @@ class Tally:
             f"Graded now: {total - self.unchanged}. Unchanged: {self.unchanged}."
         )
         listed = [f"  {line}" for line in sorted(self.to_look_at)[:_MAX_LISTED]]
-        more = ["  `lmgrade export` lists the rest."] * (len(self.to_look_at) > _MAX_LISTED)
-        return [counts, *["No grade:"] * bool(listed), *listed, *more]
+        if len(self.to_look_at) > _MAX_LISTED:
+            listed.append("  `lmgrade export` lists the rest.")
+        return [counts, "No grade:", *listed] if listed else [counts]
 
 
 def grade_course(
@@ -88,10 +89,13 @@ def grade_course(
 def _grade_assignment(
     course: Course, name: str, options: Options, say: Callable[[str], None]
 ) -> Tally:
-    brief, tally = course.brief(name, Engine(options.engine or DEFAULT_ENGINE)), Tally()
+    instructions, tally = (
+        course.instructions(name, Engine(options.engine or DEFAULT_ENGINE)),
+        Tally(),
+    )
     with open_gradebook(course) as book, TemporaryDirectory() as scratch:
         moves = ScoreChanges(read_grades(book, name), read_histories(book, name))
-        recorder = None if options.dry_run else Recorder(book, brief.assignment)
+        recorder = None if options.dry_run else Recorder(book, instructions.assignment)
         jobs, times = [], {}
         for student, folder in course.submissions(name).items():
             if options.students and student not in options.students:
@@ -99,7 +103,7 @@ def _grade_assignment(
             job = job_for(course, student, name, folder)
             times[student] = job.timestamp
             result = None if options.force else load_result(job.autograded)
-            if result and recorder and _still_holds(result, job, brief, recorder):
+            if result and recorder and _still_holds(result, job, instructions, recorder):
                 tally.add(result)
                 tally.unchanged += 1
             else:
@@ -107,24 +111,26 @@ def _grade_assignment(
         if recorder:
             record_times(book, name, times)
         if jobs:
-            judge = judge_for(brief)
+            judge = judge_for(instructions)
             judge.close()  # each worker starts its own children
-            for line in [*_introduction(judge), *_kept_back(course, brief)]:
+            for line in [*_introduction(judge), *_kept_back(course, instructions)]:
                 say(line)
-        for finished in _grade(jobs, brief, options.jobs or usable_cores()):
+        for finished in _grade(jobs, instructions, options.jobs or usable_cores()):
             for job, result in finished:
                 tally.add(result)
                 moves.add(load_result(course.autograded(job.student, name)), result)
             if recorder:
                 recorder.record(finished)
-    for line in [*tally.lines(), *moves.lines(), *["Nothing was saved."] * options.dry_run]:
+    for line in [*tally.lines(), *moves.lines()]:
         say(line)
+    if options.dry_run:
+        say("Nothing was saved.")
     return tally
 
 
-def _still_holds(result: Result, job: Job, brief: Brief, recorder: Recorder) -> bool:
+def _still_holds(result: Result, job: Job, instructions: Instructions, recorder: Recorder) -> bool:
     return (
-        (result.submission_digest, result.grader_digest) == (job.digest, brief.digest)
+        (result.submission_digest, result.grader_digest) == (job.digest, instructions.digest)
         and result.status != Status.COURSE_FAULT
         and (not result.marks or job.student in recorder.submissions)
         and (job.autograded / f"{result.assignment}.ipynb").exists()
@@ -136,27 +142,29 @@ def _introduction(judge: Judge) -> list[str]:
     off = [protection for protection in (FILES, PROCESSES) if protection not in on]
     warning = f" By Python alone, and not by the system: {', '.join(off)}." if off else ""
     faults = [
-        f"The test {judge.assignment.cells[home].grade_id} is faulty, and gives no score:\n"
+        f"The test {judge.assignment.cells[source_index].grade_id} is faulty, and gives no score:\n"
         + indent("\n".join(report.notes), "  ")
-        for home, report in judge.faults.items()
+        for source_index, report in judge.faults.items()
     ]
     return [f"Protections on: {', '.join(on)}.{warning}", *faults]
 
 
-def _kept_back(course: Course, brief: Brief) -> list[str]:
-    unnamed = sorted(course.files_beside(brief.assignment.name).keys() - brief.files.keys())
+def _kept_back(course: Course, instructions: Instructions) -> list[str]:
+    unnamed = sorted(
+        course.files_beside(instructions.assignment.name).keys() - instructions.files.keys()
+    )
     said = f"Kept from students' code, as their notebook does not name it: {', '.join(unnamed)}"
     return [said] if unnamed else []
 
 
-def _grade(jobs: list[Job], brief: Brief, processes: int) -> Iterator[Finished]:
+def _grade(jobs: list[Job], instructions: Instructions, processes: int) -> Iterator[Finished]:
     """In batches that are worth a transaction."""
     tqdm.monitor_interval = 0  # its thread would be running when the workers are forked
     unsaved: Finished = []
     saved_at = time.monotonic()
     bar = tqdm(total=len(jobs), unit=" submissions", leave=False, mininterval=0.5, disable=not jobs)
     with bar as progress:
-        for finished in run_jobs(jobs, brief, processes):
+        for finished in run_jobs(jobs, instructions, processes):
             unsaved += finished
             progress.update(len(finished))
             if time.monotonic() - saved_at > _SAVE_SECONDS:

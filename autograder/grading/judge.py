@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from autograder.course.assignment import Assignment, Exercise
-from autograder.course.grader_brief import Brief
+from autograder.course.instructions import Instructions
 from autograder.course.probes import probe_of
 from autograder.grading.engine.child import Plan
 from autograder.grading.engine.launchers import launcher_for
@@ -36,11 +36,13 @@ Reports = dict[int, Report]  # by the test cell's position in the source
 
 
 class Judge:
-    def __init__(self, brief: Brief) -> None:
-        self.brief, self.assignment = brief, brief.assignment
-        probes = tuple(_probes(brief))
-        plan = Plan(brief.limits, brief.secret_paths, _modules_of(self.assignment), probes)
-        self._launcher = launcher_for(brief.engine, plan)
+    def __init__(self, instructions: Instructions) -> None:
+        self.instructions, self.assignment = instructions, instructions.assignment
+        probes = tuple(_probes(instructions))
+        plan = Plan(
+            instructions.limits, instructions.secret_paths, _modules_of(self.assignment), probes
+        )
+        self._launcher = launcher_for(instructions.engine, plan)
         self._scorers = {
             test: Scorer(self.assignment.cells[test], self._title(exercise, test))
             for exercise in self.assignment.exercises
@@ -57,8 +59,8 @@ class Judge:
             raise
 
     def judge(self, work: Work, files: Mapping[str, bytes]) -> Reports:
-        os.environ[SEED_VARIABLE] = self.brief.seed
-        sandbox = Sandbox(self._launcher, {**files, **self.brief.files})
+        os.environ[SEED_VARIABLE] = self.instructions.seed
+        sandbox = Sandbox(self._launcher, {**files, **self.instructions.files})
         reports: Reports = {}
         earlier: dict[str, bool] = {}  # those with a public reference, and whether they passed
         try:
@@ -68,7 +70,7 @@ class Judge:
                         exercise, _programs(work, exercise, earlier), sandbox, watchdog
                     )
                     reports |= best
-                    if self.brief.isolated:
+                    if self.instructions.isolated:
                         sandbox.retire()
                     earlier |= dict.fromkeys(filter(_is_shipped, exercise.names), _is_full(best))
         finally:
@@ -83,10 +85,10 @@ class Judge:
     def _in_its_course(self) -> Iterator[None]:
         """Set-up and tests find the course's contracts, and a copy of the files that they name."""
         with ExitStack() as stack:
-            stack.enter_context(using(list(self.brief.contracts.values())))
-            if self.brief.test_files:
+            stack.enter_context(using(list(self.instructions.contracts.values())))
+            if self.instructions.test_files:
                 folder = Path(stack.enter_context(TemporaryDirectory()))
-                for name, content in self.brief.test_files.items():
+                for name, content in self.instructions.test_files.items():
                     replace_file(folder / name, content)
                 stack.enter_context(chdir(folder))
                 sys.path.insert(0, str(folder))
@@ -130,7 +132,7 @@ class Judge:
         """A test that the source's own solution fails cannot be held against a student."""
         pairs = zip(self.assignment.cells, self.assignment.released)
         model = Candidate("", [ours if ours.is_answer else theirs for ours, theirs in pairs], [])
-        reports = self.judge(Work(model, self.assignment, self.brief.limits), {})
+        reports = self.judge(Work(model, self.assignment, self.instructions.limits), {})
         return {
             test: report
             if report.state == "fault"
@@ -141,8 +143,8 @@ class Judge:
 
     def _set_up(self) -> dict[str, Any]:
         names: dict[str, Any] = {}
-        for home in self.assignment.setup:
-            for statement in self.assignment.statements[home]:
+        for source_index in self.assignment.setup:
+            for statement in self.assignment.statements[source_index]:
                 try:
                     with _quietly():
                         exec(statement.text, names)
@@ -162,12 +164,12 @@ def _programs(work: Work, exercise: Exercise, earlier: Mapping[str, bool]) -> It
     """The readings of an answer that are worth a try: the first of the best counts."""
     givable = [name for name in earlier if name not in exercise.names]
     tried = []
-    for horizon in (work.horizon(exercise), len(work.placed)):
+    for checked_at in (work.checked_at(exercise), len(work.placed)):
         for given in ((), givable):
-            program = work.code.program(exercise.names, horizon, given)
+            program = work.code.program(exercise.names, checked_at, given)
             if not given and not all(earlier.values()):
                 # Without a failed earlier answer first: feedback should be about this one.
-                helped = work.code.program(exercise.names, horizon, givable)
+                helped = work.code.program(exercise.names, checked_at, givable)
                 if not all(earlier[name] for name in helped.given) and helped not in tried:
                     tried.append(helped)
                     yield helped
@@ -187,7 +189,8 @@ def _notes(report: Report, program: Program, sandbox: Sandbox) -> Iterator[str]:
         for snippet, failure in list(sandbox.troubles.items())[:3]:
             start = snippet.text.split("\n")[0][:60]
             what = failure.summary.removeprefix("Your answer ").removesuffix(".")
-            yield f"The statement `{start}` {what}{f': {failure.detail}' * bool(failure.detail)}."
+            detail = f": {failure.detail}" if failure.detail else ""
+            yield f"The statement `{start}` {what}{detail}."
 
 
 def _is_full(reports: Reports) -> bool:
@@ -212,12 +215,12 @@ def _gist(report: Report) -> str:
 
 def _modules_of(assignment: Assignment) -> tuple[str, ...]:
     """What every child will need."""
-    setup = (s for home in assignment.setup for s in assignment.statements[home])
+    setup = (s for source_index in assignment.setup for s in assignment.statements[source_index])
     return tuple(module for statement in setup for module in statement.imports)
 
 
-def _probes(brief: Brief) -> Iterator[ContractFile]:
-    for exercise, file in brief.contracts.items():
+def _probes(instructions: Instructions) -> Iterator[ContractFile]:
+    for exercise, file in instructions.contracts.items():
         try:
             yield probe_of(file, exercise)
         except ContractError as error:

@@ -23,8 +23,8 @@ def marker_cells(
     answers = work.answers if work else {}
     # Answers come first, so that they are shown whole even if the room runs out.
     filled = {
-        home: _filled(assignment.cells[home].kind, cell, sanitiser)
-        for home, cell in answers.items()
+        source_index: _filled(assignment.cells[source_index].kind, cell, sanitiser)
+        for source_index, cell in answers.items()
     }
     extras: dict[int, list[RawCell]] = defaultdict(list)
     for number, extra in enumerate(work.extras if work else []):
@@ -34,27 +34,31 @@ def marker_cells(
         )
         own = {"id": f"student-{number}", "metadata": {}, "source": remark + cell["source"]}
         extras[extra.after].append(cell | own)
-    saved = {p.home: p.cell for p in (work.placed if work else []) if not p.is_own}
+    saved = {p.source_index: p.cell for p in (work.placed if work else []) if not p.is_own}
     cells = extras[-1]
-    for home, (source, released) in enumerate(
+    for source_index, (source, released) in enumerate(
         zip(assignment.notebook["cells"], assignment.released)
     ):
-        cell = {"id": f"course-{home}", **source}
+        cell = {"id": f"course-{source_index}", **source}
         if released.is_answer:
             cell.pop("attachments", None)
         cell["source"] = source["source"] if released.is_test else released.source
         if released.kind == "code":
-            shown = sanitiser.outputs(saved[home]) if released.is_demo and home in saved else []
+            shown = (
+                sanitiser.outputs(saved[source_index])
+                if released.is_demo and source_index in saved
+                else []
+            )
             cell |= {"execution_count": None, "outputs": shown}
-        if home in reports:
-            cell["outputs"] = [_report_output(reports[home])]
-        rubric = [_rubric(home, source)] if _is_written(released) else []
-        cells += [cell | filled.get(home, {}), *rubric, *extras[home]]
+        if source_index in reports:
+            cell["outputs"] = [_report_output(reports[source_index])]
+        rubric = [_rubric(source_index, source)] if _is_written(released) else []
+        cells += [cell | filled.get(source_index, {}), *rubric, *extras[source_index]]
     return cells
 
 
 def marker_notebook(assignment: Assignment, cells: list[RawCell], result: Result) -> dict[str, Any]:
-    lines = [result.cause] * bool(result.cause) + result.repairs
+    lines = [result.cause, *result.repairs] if result.cause else result.repairs
     items = "".join(f"<li>{_as_html(line)}</li>" for line in lines)
     notice = f"<div><strong>Status: {result.status}</strong><ul>{items}</ul></div>"
     first = {"cell_type": "markdown", "id": "lmgrade-status", "metadata": {}, "source": notice}
@@ -79,12 +83,12 @@ def _is_written(cell: Cell) -> bool:
     return cell.is_answer and cell.kind == "markdown"
 
 
-def _rubric(home: int, model: RawCell) -> RawCell:
+def _rubric(source_index: int, model: RawCell) -> RawCell:
     lines = [
         line for line in model["source"].split("\n") if not re.match(r"### \w+ SOLUTION", line)
     ]
     text = "\n".join(f"> {line}" for line in ["**For the marker: the model answer.**", "", *lines])
-    cell = {"cell_type": "markdown", "id": f"rubric-{home}", "metadata": {}, "source": text}
+    cell = {"cell_type": "markdown", "id": f"rubric-{source_index}", "metadata": {}, "source": text}
     return cell | ({"attachments": model["attachments"]} if "attachments" in model else {})
 
 

@@ -36,7 +36,9 @@ class Recorder:
         graded = [*notebook.grade_cells, *notebook.task_cells]
         self._graded = {cell.name: cell.id for cell in graded}
         self._commented = {c.name: c.id for c in [*notebook.solution_cells, *notebook.task_cells]}
-        self._current = {assignment.cells[home].grade_id for home in assignment.graded}
+        self._current = {
+            assignment.cells[source_index].grade_id for source_index in assignment.graded
+        }
         self._students = set(self._db.scalars(select(Student.id)))
         rows = select(SubmittedAssignment.student_id, SubmittedAssignment.id)
         ours = rows.where(SubmittedAssignment.assignment_id == self._assignment_id)

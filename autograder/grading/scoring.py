@@ -94,7 +94,8 @@ class Scorer:
         refusal = refusal_report(self._exercise, self._points, [Outcome(failure=failure)])
         if refusal is not None:
             return refusal
-        return self._failed(failure.summary + f" ({failure.line})" * bool(failure.line))
+        place = f" ({failure.line})" if failure.line else ""
+        return self._failed(failure.summary + place)
 
 
 def _compiled(node: ast.stmt) -> Any:

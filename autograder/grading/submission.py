@@ -11,7 +11,7 @@ from autograder.books.result import Mark, Result, Status
 from autograder.course.assignment import Assignment
 from autograder.course.folder_contents import folder_digest
 from autograder.course.folders import Course
-from autograder.course.grader_brief import Brief
+from autograder.course.instructions import Instructions
 from autograder.course.limits import Limits
 from autograder.grading.intake.choosing import Submission, take_in
 from autograder.grading.intake.files import IntakeError
@@ -47,17 +47,19 @@ def grade_submission(job: Job, judge: Judge) -> tuple[Result, Notebook]:
     try:
         return _graded(job, judge)
     except IntakeError as error:
-        return ungraded(job, judge.brief, error.status, str(error))
+        return ungraded(job, judge.instructions, error.status, str(error))
     except Exception as error:
         judge.close()
         cause = f"The grader failed ({type(error).__name__}: {error}). Grade again."
-        return ungraded(job, judge.brief, Status.COURSE_FAULT, cause)
+        return ungraded(job, judge.instructions, Status.COURSE_FAULT, cause)
 
 
-def ungraded(job: Job, brief: Brief, status: Status, cause: str) -> tuple[Result, Notebook]:
-    result = replace(_begun(job, brief), status=status, cause=cause)
-    cells = marker_cells(brief.assignment, None, {}, Sanitiser(brief.limits, {}))
-    return result, marker_notebook(brief.assignment, cells, result)
+def ungraded(
+    job: Job, instructions: Instructions, status: Status, cause: str
+) -> tuple[Result, Notebook]:
+    result = replace(_begun(job, instructions), status=status, cause=cause)
+    cells = marker_cells(instructions.assignment, None, {}, Sanitiser(instructions.limits, {}))
+    return result, marker_notebook(instructions.assignment, cells, result)
 
 
 def save_notebook(job: Job, notebook: Notebook) -> None:
@@ -75,34 +77,34 @@ def taken_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission
         raise IntakeError(Status.TOO_LARGE, cause) from None
 
 
-def _begun(job: Job, brief: Brief) -> Result:
+def _begun(job: Job, instructions: Instructions) -> Result:
     return Result(
         job.student,
-        brief.assignment.name,
+        instructions.assignment.name,
         Status.GRADED,
         submission_digest=job.digest,
-        grader_digest=brief.digest,
-        tests_digest=brief.tests_digest,
-        max_score=brief.assignment.max_score,
+        grader_digest=instructions.digest,
+        tests_digest=instructions.tests_digest,
+        max_score=instructions.assignment.max_score,
     )
 
 
 def _graded(job: Job, judge: Judge) -> tuple[Result, Notebook]:
-    assignment, limits = judge.assignment, judge.brief.limits
+    assignment, limits = judge.assignment, judge.instructions.limits
     submission = taken_in(job.submitted, assignment, limits)
     sanitiser = Sanitiser(limits, submission.files)
     reports = judge.judge(submission.work, submission.files)
     cells = marker_cells(assignment, submission.work, reports, sanitiser)
     cuts = [f"Cut what is shown to the marker at {limit}." for limit in sorted(sanitiser.cuts)]
     result = replace(
-        _begun(job, judge.brief),
+        _begun(job, judge.instructions),
         file=submission.work.candidate.file,
         repairs=[*submission.repairs, *cuts],
         marks=_marks(assignment, submission, reports),
         protections=judge.protections,
         answers={
-            assignment.cells[home].grade_id: without_pictures(cell.source)[:_MAX_ANSWER]
-            for home, cell in submission.work.answers.items()
+            assignment.cells[source_index].grade_id: without_pictures(cell.source)[:_MAX_ANSWER]
+            for source_index, cell in submission.work.answers.items()
         },
         answer_digests=answer_digests(submission.work, submission.files),
         not_asked=submission.work.not_asked,
@@ -117,10 +119,13 @@ def _marks(
     assignment: Assignment, submission: Submission, reports: Mapping[int, Report]
 ) -> list[Mark]:
     work, marks = submission.work, []
-    for home in assignment.graded:
-        cell, answer = assignment.cells[home], assignment.cells[assignment.answer_of[home]]
+    for source_index in assignment.graded:
+        cell, answer = (
+            assignment.cells[source_index],
+            assignment.cells[assignment.answer_of[source_index]],
+        )
         mark = Mark(cell.grade_id, "manual", None, cell.points or 0)
-        report = reports.get(home)
+        report = reports.get(source_index)
         is_unasked = answer.grade_id in work.not_asked and not (report and report.passed)
         if is_unasked and cell.grade_id not in assignment.optional:
             pass  # what a question that was never put is worth, only a person can say
@@ -128,7 +133,7 @@ def _marks(
             points = None if report.state == "fault" else report.points
             told: dict[str, Any] = {"feedback": str(report), "mistakes": list(report.mistakes)}
             mark = replace(mark, state=report.state, points=points, report=vars(report), **told)
-        elif cell.is_answer and not (work.may_be_answered(home) or submission.documents):
+        elif cell.is_answer and not (work.may_be_answered(source_index) or submission.documents):
             mark = replace(mark, state="blank", points=0.0)
         marks.append(mark)
     return marks

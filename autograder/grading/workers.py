@@ -11,12 +11,12 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 
 from autograder.books.result import Result, Status
-from autograder.course.grader_brief import Brief, Engine
+from autograder.course.instructions import Engine, Instructions
 from autograder.grading.judge import Judge
 from autograder.grading.submission import Job, grade_submission, save_notebook, ungraded
 
 _TICK_SECONDS = 0.5
-_brief: Brief
+_instructions: Instructions
 
 Finished = list[tuple[Job, Result]]
 
@@ -26,32 +26,32 @@ def usable_cores() -> int:
 
 
 @cache
-def judge_for(brief: Brief) -> Judge:
+def judge_for(instructions: Instructions) -> Judge:
     """A forked worker inherits this one, with the expected results already worked out."""
-    return Judge(brief)
+    return Judge(instructions)
 
 
-def run_jobs(jobs: Iterable[Job], brief: Brief, processes: int) -> Iterator[Finished]:
+def run_jobs(jobs: Iterable[Job], instructions: Instructions, processes: int) -> Iterator[Finished]:
     """What has finished, at least twice a second. A worker that dies takes no job with it."""
     waiting = deque(jobs)
     while waiting:
         interrupted: list[Job] = []
-        yield from _until_broken(waiting, interrupted, brief, processes)
+        yield from _until_broken(waiting, interrupted, instructions, processes)
         for job in interrupted:
             failed: list[Job] = []
-            yield from _until_broken(deque([job]), failed, brief, 1)
+            yield from _until_broken(deque([job]), failed, instructions, 1)
             if failed:
                 cause = "The grader itself crashed on this submission. Grade again."
-                result, notebook = ungraded(job, brief, Status.COURSE_FAULT, cause)
+                result, notebook = ungraded(job, instructions, Status.COURSE_FAULT, cause)
                 save_notebook(job, notebook)
                 yield [(job, result)]
 
 
 def _until_broken(
-    waiting: deque[Job], interrupted: list[Job], brief: Brief, processes: int
+    waiting: deque[Job], interrupted: list[Job], instructions: Instructions, processes: int
 ) -> Iterator[Finished]:
-    context = multiprocessing.get_context("fork" if brief.engine == Engine.FORK else "spawn")
-    pool = ProcessPoolExecutor(min(processes, len(waiting)), context, _start, (brief,))
+    context = multiprocessing.get_context("fork" if instructions.engine == Engine.FORK else "spawn")
+    pool = ProcessPoolExecutor(min(processes, len(waiting)), context, _start, (instructions,))
     running: dict[Future[Result], Job] = {}
     try:
         while running or (waiting and not interrupted):
@@ -76,9 +76,9 @@ def _until_broken(
         pool.shutdown(cancel_futures=True)
 
 
-def _start(brief: Brief) -> None:
-    global _brief
-    _brief = brief
+def _start(instructions: Instructions) -> None:
+    global _instructions
+    _instructions = instructions
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -90,6 +90,6 @@ def _exit_with_parent() -> None:
 
 
 def _work(job: Job) -> Result:
-    result, notebook = grade_submission(job, judge_for(_brief))
+    result, notebook = grade_submission(job, judge_for(_instructions))
     save_notebook(job, notebook)
     return result

@@ -104,7 +104,7 @@ def _upload(system: System, entry: Entry, match: re.Match[str]) -> Upload:
         entry,
         Identity(name or "", ((kind, id),) if id else ()),  # Moodle's default group has no id
         parts["file"],
-        parts["prefix"] + "_" * (system == "blackboard"),
+        parts["prefix"] + ("_" if system == "blackboard" else ""),
         time,
         int(parts.get("serial") or 0),
         late=bool(parts.get("late") or parts.get("first")),

@@ -44,7 +44,9 @@ class PartSummary:
         self.outcomes[outcome] += 1
         self.scores += [] if score is None else [score]
         named = dict.fromkeys(mistake for mark in marks for mistake in mark.mistakes)
-        for mistake in named or [""] * any(mark.state == "failed" for mark in marks):
+        if not named and any(mark.state == "failed" for mark in marks):
+            self.mistakes[""].append(student)
+        for mistake in named:
             self.mistakes[mistake].append(student)
         answer = result.answers.get(self.part.id, "") if result else ""
         self.answers[f"the team {standing.team}" if standing.team else student] = answer
@@ -128,7 +130,7 @@ def _listed(exercises: Sequence[str]) -> str:
 
 def _alike(standings: Standings, summary: PartSummary) -> list[likeness.Group]:
     assignment, id = standings.assignment, summary.part.id
-    model = assignment.cells[assignment.home_by_mark[id]].source.split("**Rubric.**")[0]
+    model = assignment.cells[assignment.index_by_id[id]].source.split("**Rubric.**")[0]
     references = {"the model answer": summary.shape(model.replace("### BEGIN SOLUTION", ""))}
     file = standings.course.contracts.get(id)
     if summary.part.is_written or file is None:

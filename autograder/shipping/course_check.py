@@ -7,7 +7,7 @@ from autograder.authoring.masters import master_paths, read_master, source_versi
 from autograder.authoring.recorded_checks import is_as_we_wrote_it
 from autograder.course.assignment import Assignment
 from autograder.course.folders import Course
-from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.course.instructions import DEFAULT_ENGINE
 from autograder.grading.judge import Judge
 from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Contract
@@ -81,9 +81,9 @@ def _code(cells: Sequence[Cell]) -> list[str]:
 
 
 def _failing_tests(course: Course, name: str) -> Iterator[str]:
-    judge = Judge(course.brief(name, DEFAULT_ENGINE))
+    judge = Judge(course.instructions(name, DEFAULT_ENGINE))
     judge.close()
-    for home, report in judge.faults.items():
+    for source_index, report in judge.faults.items():
         cause = report.notes[0].partition(": ")[2].removesuffix(" Tell your instructor.")
-        cell = judge.assignment.cells[home].grade_id
+        cell = judge.assignment.cells[source_index].grade_id
         yield f"Mend the cell `{cell}` or the solution above it:\n{indent(cause, '  ')}"

@@ -1,10 +1,11 @@
 """`lmgrade gradescope`: an autograder zip that holds this grader, one assignment and the seed."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 
 from autograder.course.folders import Course
-from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.course.instructions import DEFAULT_ENGINE
 from autograder.course.settings import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
 from autograder.shipping.course_check import check_course
 from autograder.shipping.project import project_files, write_zip
@@ -13,24 +14,29 @@ from lmcourse.exercises.contract_files import CONTRACTS_FILE
 # Gradescope gives 768 MB, and 10 minutes on half a processor. Past either, all points are lost.
 _CEILINGS = {"memory_megabytes": 250, "submission_seconds": 200, "file_megabytes": 50}
 _RELEASE_STEPS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
-_FIRST_WITH_TORCH = "09"
 
 
 def make_gradescope_zip(course: Course, name: str, output: Path | None) -> Path:
     check_course(course, [name])
-    brief = course.brief(name, DEFAULT_ENGINE)
-    beside = {**brief.files, **brief.test_files}
+    instructions = course.instructions(name, DEFAULT_ENGINE)
+    beside = {**instructions.files, **instructions.test_files}
     files = project_files([name], with_grader=True)
     sources = {**beside, f"{name}.ipynb": course.source(name).read_bytes()}
     files |= {f"course/source/{name}/{file}": content for file, content in sources.items()}
-    for file in brief.contracts.values():
+    for file in instructions.contracts.values():
         if file.name.endswith(CONTRACTS_FILE):  # the others are in the notebook
             files[f"course/source/{file.name}"] = file.text.encode()
     files[f"course/{SEED_FILE}"] = read_seed(course.root).encode()
     files[f"course/{CONFIG_FILE}"] = _config(course).encode()
+    code = (
+        cell.source
+        for cell in instructions.assignment.cells
+        if cell.kind == "code" and not cell.is_demo
+    )
+    needs_torch = any(re.search(r"(import|from) (torch|lmcourse\.neural)", text) for text in code)
     for script in ("setup.sh", "run_autograder"):
         text = Path(__file__).with_name(script).read_text("utf-8")
-        files[script] = text.replace(" --light", " --light" * (name < _FIRST_WITH_TORCH)).encode()
+        files[script] = (text.replace(" --light", "") if needs_torch else text).encode()
     output = output or course.root / "gradescope" / f"{name}.zip"
     write_zip(output, files)
     return output

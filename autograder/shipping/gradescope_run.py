@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.course.grader_brief import DEFAULT_ENGINE
+from autograder.course.instructions import DEFAULT_ENGINE
 from autograder.grading.engine.launchers import ONE_THREAD
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.commands import skip_slow_import
@@ -21,15 +21,17 @@ def main(course_folder: Path, root: Path | None = None) -> None:
     from autograder.grading.submission import Job, grade_submission
 
     course = Course(load_config(course_folder))
-    brief = course.brief(next(filter(course.has_notebook, course.names)), DEFAULT_ENGINE)
+    instructions = course.instructions(
+        next(filter(course.has_notebook, course.names)), DEFAULT_ENGINE
+    )
     # Students see the visible tests' output at once, so no answer may pass anything to the next.
-    judge = Judge(replace(brief, isolated=True))
+    judge = Judge(replace(instructions, isolated=True))
     try:
         if judge.faults:
             sys.exit("\n".join(map(str, judge.faults.values())))
         if root:
             result, _ = grade_submission(Job("student", root / "submission", root, ""), judge)
-            results = json.dumps(_results(result, brief.assignment), indent=1)
+            results = json.dumps(_results(result, instructions.assignment), indent=1)
             replace_file(root / "results" / "results.json", results.encode())
     finally:
         judge.close()
@@ -48,7 +50,7 @@ def _results(result: Any, assignment: Any) -> dict[str, Any]:
     titles = {cell: part.title for part in outline(assignment) for cell in part.cells}
     tests = []
     for mark in (mark for mark in result.marks if mark.report):
-        home = assignment.home_by_mark[mark.cell]
+        source_index = assignment.index_by_id[mark.cell]
         is_optional = mark.cell in assignment.optional
         tests.append(
             {
@@ -56,7 +58,9 @@ def _results(result: Any, assignment: Any) -> dict[str, Any]:
                 "score": mark.points,
                 "max_score": 0 if is_optional else mark.max_points,
                 "status": "passed" if mark.state == "passed" else "failed",
-                "visibility": "after_published" if assignment.is_hidden(home) else "visible",
+                "visibility": "after_published"
+                if assignment.is_hidden(source_index)
+                else "visible",
                 "output": mark.feedback,
                 "output_format": "text",
             }

@@ -48,7 +48,7 @@ def project_files(notebooks: Collection[str], *, with_grader: bool) -> Files:
     }
     files["pyproject.toml"] = _pyproject(with_grader).encode()
     files |= _tree(Path(lmcourse.__file__).parent, "lmcourse", _NEVER)
-    unwanted = {"train.py", *["weights"] * (max(notebooks) < _FIRST_WITH_WEIGHTS)}
+    unwanted = {"train.py", "weights"} if max(notebooks) < _FIRST_WITH_WEIGHTS else {"train.py"}
     files |= _tree(DATA, f"{BUNDLED}/data", _NEVER | unwanted)
     if with_grader:
         files |= _tree(Path(__file__).parents[1], "autograder", _NEVER)
@@ -89,7 +89,7 @@ def _pyproject(with_grader: bool) -> str:
             needs["dependencies"].append(line)
         elif extra[1] in needs:
             needs[extra[1]].append(line[: extra.start()])
-    packages = ["lmcourse", *["autograder"] * with_grader]
+    packages = ["lmcourse", "autograder"] if with_grader else ["lmcourse"]
     scripts = (e for e in installed.entry_points if e.module.split(".")[0] in packages)
     return _PYPROJECT.format(
         version=installed.version,

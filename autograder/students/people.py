@@ -130,7 +130,8 @@ class People:
         self.by_id[person.id] = person
         lists = [self._by_key[_loose(key)] for key in _all_keys(person)]
         for people in [*lists, *(self._by_name[form] for form in name_forms(person.name))]:
-            people += [person] * (person not in people)
+            if person not in people:
+                people.append(person)
 
     def _holding(self, keys: Sequence[Key]) -> list[Person]:
         """Excel drops leading zeros, so 007 is also 7, unless somebody has exactly the id asked."""

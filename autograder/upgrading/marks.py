@@ -20,7 +20,7 @@ from autograder.books.result import Mark, Result, Status
 from autograder.course.folder_contents import folder_digest
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook
-from autograder.course.grader_brief import DEFAULT_ENGINE, Brief
+from autograder.course.instructions import DEFAULT_ENGINE, Instructions
 from autograder.grading.intake.fingerprints import digest_of, without_layout
 from autograder.grading.marker_copy import with_earlier_marks
 from autograder.upgrading.imports import with_todays_imports
@@ -34,11 +34,11 @@ _SET_ASIDE = "A mark may have been given for an earlier answer, or out of other 
 def tie_marks_to_answers(
     course: Course, name: str, doubtful: Collection[str], note: Callable[[str, str], None]
 ) -> None:
-    brief = course.brief(name, DEFAULT_ENGINE)
+    instructions = course.instructions(name, DEFAULT_ENGINE)
     with open_gradebook(course) as book:
         histories, grades = read_histories(book, name), read_grades(book, name)
         saved = {s: old_json(course, name, s) for s in {*course.submissions(name), *grades}}
-        results = {s: _as_result(course, brief, s, old) for s, old in saved.items() if old}
+        results = {s: _as_result(course, instructions, s, old) for s, old in saved.items() if old}
         for student in (results.keys() & grades.keys()) - histories.keys():
             result = results[student]
             points = {mark.cell: mark.max_points for mark in result.marks}
@@ -49,7 +49,7 @@ def tie_marks_to_answers(
             is_doubtful = student in doubtful and not is_by_hand
             if stale := [grade.cell for grade in marked if grade.is_waiting or is_doubtful]:
                 note(student, _SET_ASIDE)
-                earlier = [_set_aside(book, brief, student, cell) for cell in stale]
+                earlier = [_set_aside(book, instructions, student, cell) for cell in stale]
                 history = replace(history, earlier=earlier)
             write_history(book, name, student, history)
             histories[student] = history
@@ -62,8 +62,8 @@ def tie_marks_to_answers(
         result.save(copy.parent)
 
 
-def _set_aside(book: Any, brief: Brief, student: str, cell: str) -> EarlierMark:
-    name = brief.assignment.name
+def _set_aside(book: Any, instructions: Instructions, student: str, cell: str) -> EarlierMark:
+    name = instructions.assignment.name
     grade, said = book.find_grade(cell, name, name, student), None
     with suppress(MissingEntry):  # a test has no comment of its own
         comment = book.find_comment(cell, name, name, student)
@@ -74,25 +74,29 @@ def _set_aside(book: Any, brief: Brief, student: str, cell: str) -> EarlierMark:
     return EarlierMark(cell, "unknown", grade.max_score, "", given)
 
 
-def _as_result(course: Course, brief: Brief, student: str, old: dict[str, Any]) -> Result:
-    assignment, name = brief.assignment, brief.assignment.name
+def _as_result(
+    course: Course, instructions: Instructions, student: str, old: dict[str, Any]
+) -> Result:
+    assignment, name = instructions.assignment, instructions.assignment.name
     marks = [Mark(**{k: v for k, v in m.items() if k != "answer_digest"}) for m in old["marks"]]
     result = replace(Result(**old), status=Status(old["status"]), marks=marks)
     if (folder := course.submission(student, name)) and is_current(course, name, student, old):
         result = replace(result, submission_digest=folder_digest(folder, course.limits))
     digests = {}
-    for home, answer in assignment.marked_for.items() if marks else []:
+    for source_index, answer in assignment.marked_for.items() if marks else []:
         cell = assignment.cells[answer]
         text = without_layout(result.answers.get(cell.grade_id, ""), cell.kind)
-        digests[assignment.cells[home].grade_id] = digest_of([text])
+        digests[assignment.cells[source_index].grade_id] = digest_of([text])
     max_score = sum(mark.max_points for mark in marks if mark.cell not in assignment.optional)
-    tests_digest = brief.tests_digest if _has_todays_tests(course, brief, student) else ""
+    tests_digest = (
+        instructions.tests_digest if _has_todays_tests(course, instructions, student) else ""
+    )
     return replace(result, answer_digests=digests, max_score=max_score, tests_digest=tests_digest)
 
 
-def _has_todays_tests(course: Course, brief: Brief, student: str) -> bool:
+def _has_todays_tests(course: Course, instructions: Instructions, student: str) -> bool:
     """The marker's copy shows those with which it was graded."""
-    name = brief.assignment.name
+    name = instructions.assignment.name
     try:
         copy = cells_of(read_notebook(course.autograded(student, name) / f"{name}.ipynb"))
     except (OSError, ValueError):
@@ -103,6 +107,6 @@ def _has_todays_tests(course: Course, brief: Brief, student: str) -> bool:
             for c in cells
             if c.points is not None
         ]
-        for cells in (copy, brief.assignment.cells)
+        for cells in (copy, instructions.assignment.cells)
     )
     return then == today

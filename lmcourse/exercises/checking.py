@@ -61,7 +61,8 @@ def visible_report(exercise: str, answer: object) -> Report:
     total, failed = len(outcomes), suite.failed(outcomes)
     if not failed:
         pairs = zip(suite.expected, outcomes)
-        notes = [_LIST_FOR_TUPLE] * any(_list_for_tuple(e.value, o.value) for e, o in pairs)
+        has_lists = any(_list_for_tuple(e.value, o.value) for e, o in pairs)
+        notes = [_LIST_FOR_TUPLE] if has_lists else []
         return Report(exercise, "passed", f"all {total} checks passed", 1, points, notes=notes)
     index, mistake = suite.diagnose(outcomes, failed)
     passed = total - len(failed)

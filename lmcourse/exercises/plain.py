@@ -126,7 +126,9 @@ def _written(value: Any, width: int, depth: int = 0) -> str:
         return "{" + _joined(parts, width) + "}"
     if isinstance(value, list | tuple):
         items = _joined((_written(item, width, depth + 1) for item in value), width)
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+        if isinstance(value, list):
+            return f"[{items}]"
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, int) and value.bit_length() > 4 * width:
         return "<a huge integer>"
     return repr(value)

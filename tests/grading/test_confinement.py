@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from autograder.course.grader_brief import Engine
+from autograder.course.instructions import Engine
 from autograder.grading.engine.paths import readable_paths
 from autograder.simulation.damage import FILE
 from tests.support.commands import ROOT

@@ -76,22 +76,24 @@ def damaged(rng):
     return bytes(raw)
 
 
-def take_in_and_show(content, brief):
+def take_in_and_show(content, instructions):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, FILE).write_bytes(content)
         try:
-            work = take_in(Path(folder), brief.assignment, brief.limits).work
+            work = take_in(Path(folder), instructions.assignment, instructions.limits).work
         except IntakeError as error:
             assert str(error)
             return error.status
-    cells = marker_cells(brief.assignment, work, {}, Sanitiser(brief.limits, {}))
-    notebook = marker_notebook(brief.assignment, cells, Result("", "", Status.GRADED))
+    cells = marker_cells(instructions.assignment, work, {}, Sanitiser(instructions.limits, {}))
+    notebook = marker_notebook(instructions.assignment, cells, Result("", "", Status.GRADED))
     nbformat.validate(nbformat.from_dict(notebook))
     return Status.GRADED
 
 
 def test_intake_gives_any_damaged_notebook_answers_or_a_status(judge):
-    statuses = [take_in_and_show(damaged(random.Random(seed)), judge.brief) for seed in range(300)]
+    statuses = [
+        take_in_and_show(damaged(random.Random(seed)), judge.instructions) for seed in range(300)
+    ]
     assert statuses.count(Status.GRADED) > 150 and Status.UNREADABLE in statuses
 
 
@@ -103,7 +105,7 @@ def test_intake_gives_any_damaged_notebook_answers_or_a_status(judge):
 def test_intake_ends_on_very_long_cells(judge, source):
     notebook = solved(two_failures=source)
     notebook["cells"].append(code_cell(source))
-    assert take_in_and_show(json.dumps(notebook).encode(), judge.brief) == Status.GRADED
+    assert take_in_and_show(json.dumps(notebook).encode(), judge.instructions) == Status.GRADED
 
 
 @settings(max_examples=300)

@@ -33,15 +33,15 @@ def blackboard(student, time, content, file=FILE):
     return {f"HW_{student}_attempt_2026-09-{time}-00-00_{file}": content}
 
 
-def _kept_judge(brief):
-    if brief.digest not in _judges:
-        judge = _judges[brief.digest] = Judge(brief)
+def _kept_judge(instructions):
+    if instructions.digest not in _judges:
+        judge = _judges[instructions.digest] = Judge(instructions)
         judge.end, judge.close = judge.close, lambda: None
-    return _judges[brief.digest]
+    return _judges[instructions.digest]
 
 
-def _one_by_one(jobs, brief, processes):
-    with patch.object(workers, "_brief", brief, create=True):
+def _one_by_one(jobs, instructions, processes):
+    with patch.object(workers, "_instructions", instructions, create=True):
         for job in jobs:
             yield [(job, workers._work(job))]
 

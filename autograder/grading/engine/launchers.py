@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
-from autograder.course.grader_brief import Engine
+from autograder.course.instructions import Engine
 from autograder.grading.engine.channel import send
 from autograder.grading.engine.child import Plan
 from lmcourse.corpora.cache import cache_folder

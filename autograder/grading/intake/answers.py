@@ -31,7 +31,7 @@ class Work:
         self._limit = limits.size_limit("code")
         self.code = Code(self._statements(), assignment.answer_cells)
 
-    def horizon(self, exercise: Exercise) -> int:
+    def checked_at(self, exercise: Exercise) -> int:
         """The position at which the student's own `check` of an exercise ran."""
         own = [at for at in self._copies(exercise.answer) if self.placed[at].is_own]
         tests = [at for test in exercise.tests[:1] for at in self._copies(test)]
@@ -40,7 +40,7 @@ class Work:
     @cached_property
     def answers(self) -> dict[int, Cell]:
         """What to show in each answer cell. A blank one is absent."""
-        return {home: cell for home, (cell, _) in self._found.items()}
+        return {source_index: cell for source_index, (cell, _) in self._found.items()}
 
     @cached_property
     def extras(self) -> list[Placed]:
@@ -59,15 +59,17 @@ class Work:
         named = mentioned_exercises(self.candidate.cells)
         return [
             cell.grade_id
-            for home, cell in enumerate(self.assignment.released)
+            for source_index, cell in enumerate(self.assignment.released)
             if self.is_other_edition and cell.is_answer
-            if not (self._copies(home) or cell.grade_id in named)
+            if not (self._copies(source_index) or cell.grade_id in named)
         ]
 
-    def may_be_answered(self, home: int) -> bool:
+    def may_be_answered(self, source_index: int) -> bool:
         """Whether a marker must look. A written answer may be in any cell of the student's own."""
-        return home in self.answers or any(
-            extra.cell.kind != "code" or extra.after in (home - 1, home) or _has_prose(extra.cell)
+        return source_index in self.answers or any(
+            extra.cell.kind != "code"
+            or extra.after in (source_index - 1, source_index)
+            or _has_prose(extra.cell)
             for extra in self.extras
             # A locked cell of another edition differs from today's by no doing of the student.
             if not (self.is_other_edition and extra.cell.is_test)
@@ -80,7 +82,9 @@ class Work:
 
     def essence(self) -> tuple[object, ...]:
         """Equal for two files that would be graded and marked alike."""
-        programs = [self.code.program(e.names, self.horizon(e)) for e in self.assignment.exercises]
+        programs = [
+            self.code.program(e.names, self.checked_at(e)) for e in self.assignment.exercises
+        ]
         code = [
             frozenset(_without_layout(s.text) for s in program.snippets) for program in programs
         ]
@@ -96,14 +100,14 @@ class Work:
             repairs.append("Left out IPython magics and shell commands.")
         return repairs if self.candidate.is_script else [*repairs, *self._notebook_repairs()]
 
-    def _copies(self, home: int | None) -> list[int]:
-        return self._positions_by_home.get(home, []) if home is not None else []
+    def _copies(self, source_index: int | None) -> list[int]:
+        return self._positions_by_index.get(source_index, []) if source_index is not None else []
 
     @cached_property
-    def _positions_by_home(self) -> dict[int | None, list[int]]:
+    def _positions_by_index(self) -> dict[int | None, list[int]]:
         positions: dict[int | None, list[int]] = {}
         for at, placed in enumerate(self.placed):
-            positions.setdefault(placed.home, []).append(at)
+            positions.setdefault(placed.source_index, []).append(at)
         return positions
 
     def _over_the_limit(self, room: int) -> set[int]:
@@ -118,14 +122,18 @@ class Work:
 
     def _statements(self) -> list[tuple[int, Statement]]:
         known = self.assignment.statements
-        found = [(_SETUP, statement) for home in self.assignment.setup for statement in known[home]]
+        found = [
+            (_SETUP, statement)
+            for source_index in self.assignment.setup
+            for statement in known[source_index]
+        ]
         for at, placed in enumerate(self.placed):
             if placed.is_own and placed.cell.kind == "code" and at not in self._too_long:
                 found += [(at, statement) for statement in split_statements(placed.cell.source)]
-            elif not placed.is_own and placed.home in known:
+            elif not placed.is_own and placed.source_index in known:
                 # Of a demo, an answer may well use an import or a function.
-                is_demo = self.assignment.released[placed.home].is_demo
-                useful = (s for s in known[placed.home] if not is_demo or s.kind != "other")
+                is_demo = self.assignment.released[placed.source_index].is_demo
+                useful = (s for s in known[placed.source_index] if not is_demo or s.kind != "other")
                 found += [(at, statement) for statement in useful]
         defined = {name for _, s in found if s.kind != "stub" for name in s.binds}
         found += self._code_in_prose(self.assignment.answer_cells.keys() - defined)
@@ -148,7 +156,7 @@ class Work:
         found: dict[int, tuple[int, Statement]] = {}
         for exercise in self.assignment.exercises:
             for name in exercise.names:
-                definition = self.code.definition(name, self.horizon(exercise))
+                definition = self.code.definition(name, self.checked_at(exercise))
                 is_own = definition and definition[0] >= 0 and self.placed[definition[0]].is_own
                 if definition and is_own and definition[1].kind != "stub":
                     found.setdefault(self.assignment.answer_cells[name], definition)
@@ -159,69 +167,86 @@ class Work:
         """Each answer, and the positions of the cells that it shows whole."""
         found = {}
         sharing = Counter(at for at, _ in self._definitions.values())
-        for home, released in enumerate(self.assignment.released):
-            if home in self._definitions:
-                at, statement = self._definitions[home]
+        for source_index, released in enumerate(self.assignment.released):
+            if source_index in self._definitions:
+                at, statement = self._definitions[source_index]
                 alone = sharing[at] == 1
-                found[home] = (
+                found[source_index] = (
                     (self.placed[at].cell, [at]) if alone else (Cell("code", statement.text), [])
                 )
-            elif released.is_answer and (positions := self._written(home)):
+            elif released.is_answer and (positions := self._written(source_index)):
                 cells = [self.placed[at].cell for at in positions]
                 text = "\n\n".join(dict.fromkeys(cell.source for cell in cells))
                 attachments = {k: v for cell in cells for k, v in cell.attachments.items()}
-                found[home] = replace(cells[0], source=text, attachments=attachments), positions
+                found[source_index] = (
+                    replace(cells[0], source=text, attachments=attachments),
+                    positions,
+                )
         return found
 
-    def _written(self, home: int) -> list[int]:
+    def _written(self, source_index: int) -> list[int]:
         """The student's text in an answer cell, or else in cells just above or below it."""
         defining = {at for at, _ in self._definitions.values()}
         filled = [
             at
             for at, placed in enumerate(self.placed)
-            if placed.is_own and placed.after in (home - 1, home) and at not in defining
+            if placed.is_own
+            and placed.after in (source_index - 1, source_index)
+            and at not in defining
             if placed.cell.source.replace(TEXT_STUB, "").strip()
         ]
-        inside = [at for at in filled if self.placed[at].home == home]
-        if inside or self.assignment.released[home].kind == "code":
+        inside = [at for at in filled if self.placed[at].source_index == source_index]
+        if inside or self.assignment.released[source_index].kind == "code":
             return inside
         return [at for at in filled if self.placed[at].cell.kind != "code"]
 
     def _answer_repairs(self) -> Iterator[str]:
         has_marks = any(placed.cell.grade_id for placed in self.placed)
-        for home, (_, positions) in self._found.items():
-            name, released = self.assignment.cells[home].grade_id, self.assignment.released[home]
+        for source_index, (_, positions) in self._found.items():
+            name, released = (
+                self.assignment.cells[source_index].grade_id,
+                self.assignment.released[source_index],
+            )
             where = [self.placed[at] for at in positions]
             if any(placed.cell.kind != released.kind for placed in where):
                 yield f"Read the answer to `{name}` from a {where[0].cell.kind} cell."
-            elif has_marks and not any(placed.home == home for placed in where):
+            elif has_marks and not any(placed.source_index == source_index for placed in where):
                 yield f"Took the answer to `{name}` from another cell."
         for exercise in self.assignment.exercises:
-            horizon = self.horizon(exercise)
-            program = self.code.program(exercise.names, horizon)
-            if exercise.answer in self._found and self.code.uses_later_cells(program, horizon):
+            checked_at = self.checked_at(exercise)
+            program = self.code.program(exercise.names, checked_at)
+            if exercise.answer in self._found and self.code.uses_later_cells(program, checked_at):
                 name = self.assignment.cells[exercise.answer].grade_id
                 yield f"Took code that `{name}` needs from a later cell."
 
     def _notebook_repairs(self) -> Iterator[str]:
         released = self.assignment.released
-        marked = [home for home, cell in enumerate(released) if cell.grade_id]
+        marked = [source_index for source_index, cell in enumerate(released) if cell.grade_id]
         if not any(placed.cell.grade_id for placed in self.placed):
             yield "The cells had lost their metadata, and were matched by their text."
         if self.is_other_edition:
             lacking = ", ".join(f"`{name}`" for name in self.not_asked)
-            yield "The notebook is of another edition." + f" It lacks {lacking}." * bool(lacking)
-        for home in marked:
-            copies, name = [self.placed[at] for at in self._copies(home)], released[home].grade_id
+            yield "The notebook is of another edition." + (
+                f" It lacks {lacking}." if lacking else ""
+            )
+        for source_index in marked:
+            copies, name = (
+                [self.placed[at] for at in self._copies(source_index)],
+                released[source_index].grade_id,
+            )
             if len(copies) > 1:
                 yield f"The cell `{name}` was there {len(copies)} times."
-            if released[home].is_answer or self.is_other_edition:
+            if released[source_index].is_answer or self.is_other_edition:
                 continue
             if not copies:
                 yield f"Put back the cell `{name}`."
-            elif any(copy.is_own or copy.cell.tags != released[home].tags for copy in copies):
+            elif any(
+                copy.is_own or copy.cell.tags != released[source_index].tags for copy in copies
+            ):
                 yield f"Restored the cell `{name}`, which had been changed."
-        order = [self._copies(home)[0] for home in marked if self._copies(home)]
+        order = [
+            self._copies(source_index)[0] for source_index in marked if self._copies(source_index)
+        ]
         if order != sorted(order) and not self.is_other_edition:
             yield "Put the cells back in order."
 

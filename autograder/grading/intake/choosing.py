@@ -52,8 +52,12 @@ def take_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission:
     ):
         repairs.append(f"Left aside, as the same, blank or not this notebook: {', '.join(left)}.")
     repairs += [f"Left aside a file: {problem}" for problem in contents.problems[:5]]
-    home = file[: file.rfind("/") + 1]
-    beside = {n.removeprefix(home): raw for n, raw in contents.others.items() if n.startswith(home)}
+    source_index = file[: file.rfind("/") + 1]
+    beside = {
+        n.removeprefix(source_index): raw
+        for n, raw in contents.others.items()
+        if n.startswith(source_index)
+    }
     documents = [name for name in contents.names if _may_hold_answers(name)]
     if documents:
         repairs.append(f"Also handed in, for the marker to open: {', '.join(documents[:5])}.")

@@ -11,8 +11,14 @@ from lmcourse.support.notebook_file import Cell, joined_text
 
 def answer_digests(work: Work, files: Mapping[str, bytes]) -> dict[str, str]:
     assignment, answers = work.assignment, work.assignment.marked_for
-    digests = {home: digest_of(list(_parts(work, home, files))) for home in set(answers.values())}
-    return {assignment.cells[home].grade_id: digests[answer] for home, answer in answers.items()}
+    digests = {
+        source_index: digest_of(list(_parts(work, source_index, files)))
+        for source_index in set(answers.values())
+    }
+    return {
+        assignment.cells[source_index].grade_id: digests[answer]
+        for source_index, answer in answers.items()
+    }
 
 
 def digest_of(parts: Sequence[str]) -> str:
@@ -23,18 +29,20 @@ def without_layout(text: str, kind: str) -> str:
     return text.strip() if kind == "code" else squeezed(text)
 
 
-def _parts(work: Work, home: int, files: Mapping[str, bytes]) -> Iterator[str]:
-    cell, answer = work.assignment.cells[home], work.answers.get(home)
+def _parts(work: Work, source_index: int, files: Mapping[str, bytes]) -> Iterator[str]:
+    cell, answer = work.assignment.cells[source_index], work.answers.get(source_index)
     text = answer.source if answer else ""
-    if exercise := next((e for e in work.assignment.exercises if e.answer == home), None):
+    if exercise := next((e for e in work.assignment.exercises if e.answer == source_index), None):
         own = "\n".join(placed.cell.source for placed in work.placed if placed.is_own)
-        needed = work.code.program(exercise.names, work.horizon(exercise)).snippets
+        needed = work.code.program(exercise.names, work.checked_at(exercise)).snippets
         helpers = [each.text for each in needed if each.text not in text and each.text in own]
         yield without_layout(text, "code")
         yield from helpers
         yield from _files_named("\n".join([text, *helpers]), files)
     elif answer:
-        beside = [extra.cell for extra in work.extras if extra.after in (home - 1, home)]
+        beside = [
+            extra.cell for extra in work.extras if extra.after in (source_index - 1, source_index)
+        ]
         yield without_layout(text, cell.kind)
         yield from _pictures(answer)
         yield from (part for each in beside for part in (squeezed(each.source), *_pictures(each)))

@@ -35,23 +35,23 @@ class Code:
             if is_run and any(effect in statement.text for effect in _GLOBAL_EFFECTS):
                 self._always.append(index)
 
-    def definition(self, name: str, horizon: int) -> tuple[int, Statement] | None:
+    def definition(self, name: str, checked_at: int) -> tuple[int, Statement] | None:
         """The statement that gives a name its meaning, and the position of its cell."""
         binders = self._best_binders(name)
-        chosen = [i for i in binders if self._positions[i] <= horizon] or binders
+        chosen = [i for i in binders if self._positions[i] <= checked_at] or binders
         return (self._positions[chosen[-1]], self._statements[chosen[-1]]) if chosen else None
 
     def program(
-        self, wanted: Sequence[str], horizon: int, givable: Collection[str] = ()
+        self, wanted: Sequence[str], checked_at: int, givable: Collection[str] = ()
     ) -> Program:
-        """What the cells up to `horizon` make of some names. Later cells supply what they lack."""
+        """What the cells up to `checked_at` make of some names. Later ones supply the rest."""
         chosen = set(self._always)
         waiting = [*wanted, *(name for index in chosen for name in self._statements[index].uses)]
         seen: set[str] = set()
         while waiting:
             name = waiting.pop()
             if name not in seen and name not in givable:
-                new = self._making(name, horizon) - chosen
+                new = self._making(name, checked_at) - chosen
                 waiting += [used for index in new for used in self._statements[index].uses]
                 chosen |= new
             seen.add(name)
@@ -68,16 +68,16 @@ class Code:
             },
         )
 
-    def uses_later_cells(self, program: Program, horizon: int) -> bool:
+    def uses_later_cells(self, program: Program, checked_at: int) -> bool:
         pairs = list(zip(self._positions, self._statements))
-        earlier = {statement.snippet for position, statement in pairs if position <= horizon}
+        earlier = {statement.snippet for position, statement in pairs if position <= checked_at}
         return not earlier.issuperset(program.snippets)
 
-    def _making(self, name: str, horizon: int) -> set[int]:
+    def _making(self, name: str, checked_at: int) -> set[int]:
         binders = self._best_binders(name)
         every = {*binders, *self._changing(name)}
-        if any(self._positions[index] <= horizon for index in binders):
-            return {index for index in every if self._positions[index] <= horizon}
+        if any(self._positions[index] <= checked_at for index in binders):
+            return {index for index in every if self._positions[index] <= checked_at}
         return every
 
     def _best_binders(self, name: str) -> list[int]:

@@ -316,7 +316,7 @@ def _offering_counts(counts: Counts, order: int, choose: Any, max_length: int) -
 
 def _with_eos(counts: Counts, order: int, choose: Any, max_length: int) -> list[str]:
     sentence = ngram_generate(counts, order, choose, max_length)
-    return sentence + [EOS] * (len(sentence) < max_length)
+    return [*sentence, EOS] if len(sentence) < max_length else sentence
 
 
 _ONCE_A_STEP = "Call `choose` exactly once at each step, and keep its word in a variable."

@@ -69,7 +69,7 @@ HISTORY_FEATURES = Contract(
         ),
         Pitfall(
             "A second quotation mark closes the quotation. Test for an odd number of them.",
-            _replacing("in quotes", lambda h: ["in quotes"] * ('"' in h)),
+            _replacing("in quotes", lambda h: ["in quotes"] if '"' in h else []),
         ),
         Pitfall(
             "A short word is given an ending. Only one of five letters or more has that feature.",

@@ -19,7 +19,7 @@ DEFAULT_ENGINE = Engine.FORK if sys.platform == "linux" else Engine.SPAWN
 
 
 @dataclass(frozen=True, eq=False)
-class Brief:
+class Instructions:
     """All that a judge needs to know of a course."""
 
     assignment: Assignment
