@@ -37,7 +37,7 @@ def merged(
             groups[neighbour].append(raw)
     clashes = [key for key in now if key in edited and new.get(key) not in (given[key], now[key])]
     cells = [raw for group in groups.values() for raw in group]
-    return {**ours, "cells": cells}, [_name(as_cell(their_cells[key])) for key in clashes]
+    return {**ours, "cells": cells}, [as_cell(their_cells[key]).label for key in clashes]
 
 
 def _key(cell: Cell) -> str:
@@ -47,8 +47,3 @@ def _key(cell: Cell) -> str:
 def _digest(cell: Cell) -> str:
     parts = cell.kind, cell.source, float(cell.points or 0), cell.tags, sorted(cell.attachments)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
-
-
-def _name(cell: Cell) -> str:
-    start = " ".join(cell.source.split())[:40]
-    return f"the cell `{cell.grade_id}`" if cell.grade_id else f'the cell that starts "{start}"'

@@ -23,6 +23,7 @@ def write_release(course: Course, name: str) -> None:
     from nbgrader.preprocessors import ComputeChecksums
 
     assignment, path = course.assignment(name), released_path(course, name)
+    assignment.refuse_unmarked_hidden_tests()
     notebook = released_version(assignment.notebook, course.config, course.source(name))
     notebook, _ = ComputeChecksums(config=course.config).preprocess(notebook, {})
     _enter_cells(course, name)

@@ -1,6 +1,5 @@
 """Run `lmgrade` on behalf of one of nbgrader's objects, and report through its log."""
 
-import os
 import subprocess
 import sys
 from fnmatch import fnmatchcase
@@ -52,7 +51,6 @@ def lmgrade(caller: Any, *arguments: str) -> None:
     done = subprocess.run(
         [sys.executable, "-P", "-X", "utf8", "-m", "autograder", *arguments],
         cwd=ours.root,
-        env=os.environ | {"TQDM_DISABLE": "1"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",

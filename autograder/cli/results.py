@@ -38,7 +38,7 @@ def feedback(
             folder = standings.course.folder("feedback")
             wanted = student_ids(standings.course, student)
             pages = write_feedback(standings, wanted)
-            say(f"Wrote {len(pages)} pages as {folder / 'STUDENT' / standings.name}")
+            say(f"Wrote {len(pages)} pages, each in {folder / 'STUDENT' / standings.name}")
             if zip:
                 say_all(zip_feedback(standings, wanted))
             say_all(standings.cautions(), err=True)

@@ -12,6 +12,7 @@ from lmcourse.support.notebook_file import Cell, cells_of, edition_of, read_note
 
 _HEADING = re.compile(r"^(#+) (.*)", re.MULTILINE)
 _ASKS_FOR = re.compile(r"""\b(?:check|hidden\.compare|hidden\.random_cases)\(\s*["'](\w+)""")
+_USES_GRADER = re.compile(r"(?m)^\s*(from|import) autograder\b|\bhidden\.compare\(")
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 # As in "Back off (optional, 2 points)" and "7. Optional: subwords", but not "Optional arguments".
 _CALLED_OPTIONAL = re.compile(
@@ -169,6 +170,16 @@ class Assignment:
             if cell.kind != "code" and not cell.is_answer
             for line in cell.source.split("\n")
         }
+
+    def refuse_unmarked_hidden_tests(self) -> None:
+        """Before students get it."""
+        for cell in (cell for cell in self.released if cell.kind == "code"):
+            has_code = re.search(r"(?m)^\s*[^#\s]", cell.source)
+            if _USES_GRADER.search(cell.source) or (cell.grade_id.endswith("hidden") and has_code):
+                raise ValueError(
+                    f"Students would see the tests in {cell.label}. Put them between the lines "
+                    "`### BEGIN HIDDEN TESTS` and `### END HIDDEN TESTS`."
+                )
 
     def is_hidden(self, test: int) -> bool:
         """Whether any of a test cell is kept from students."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -24,17 +25,18 @@ def released_version(
     _check_ids(cells_of(notebook), where)
     for raw in (raw for raw in notebook.cells if raw.cell_type == "code"):
         raw.outputs, raw.execution_count = [], None
+    cell_steps = (
+        steps.LockCells,
+        steps.ClearSolutions,
+        steps.ClearHiddenTests,
+        steps.ClearMarkScheme,
+    )
     try:
-        for step in (
-            steps.CheckCellMetadata,
-            steps.LockCells,
-            steps.ClearSolutions,
-            steps.ClearHiddenTests,
-            steps.ClearMarkScheme,
-        ):
-            notebook, _ = step(config=config).preprocess(notebook, {})
+        notebook, _ = steps.CheckCellMetadata(config=config).preprocess(notebook, {})
+        for step in cell_steps:
+            notebook, _ = _naming_the_cell(step)(config=config).preprocess(notebook, {})
     except (RuntimeError, ValidationError) as error:
-        reason = str(error).splitlines()[0]
+        reason = str(error).splitlines()[0].rstrip(".")
         raise ValueError(f"{where} is not a valid nbgrader source: {reason}. Mend it.") from error
     for cell in notebook.cells:
         _drop_unshown_pictures(cell)
@@ -53,13 +55,25 @@ def as_graded(source: Mapping[str, Any]) -> dict[str, Any]:
     return notebook
 
 
+@cache
+def _naming_the_cell(step: Any) -> Any:
+    def preprocess_cell(self: Any, cell: Any, *rest: Any) -> Any:
+        label = as_cell(cell).label
+        try:
+            return step.preprocess_cell(self, cell, *rest)
+        except RuntimeError as error:
+            raise RuntimeError(f"in {label}: {error}") from error
+
+    return type(step.__name__, (step,), {"preprocess_cell": preprocess_cell})
+
+
 def _check_ids(cells: Sequence[Cell], where: object) -> None:
     ids = [cell.grade_id for cell in cells]
     for at, cell in enumerate(cells):
         if cell.grade_id and cell.grade_id in ids[:at]:
             raise ValueError(
-                f"{where} has two cells with the ID `{cell.grade_id}`. The second starts "
-                f"`{cell.source.strip()[:40]}`. Give it another in the Create Assignment panel."
+                f"{where} has two cells with the ID `{cell.grade_id}`. Give the second, which "
+                f"follows {cells[at - 1].label}, another in the Create Assignment panel."
             )
 
 

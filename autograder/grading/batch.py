@@ -1,5 +1,6 @@
 """`lmgrade grade`: grade what has changed in an assignment, and say how it went."""
 
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -162,7 +163,10 @@ def _grade(jobs: list[Job], instructions: Instructions, processes: int) -> Itera
     tqdm.monitor_interval = 0  # its thread would be running when the workers are forked
     unsaved: Finished = []
     saved_at = time.monotonic()
-    bar = tqdm(total=len(jobs), unit=" submissions", leave=False, mininterval=0.5, disable=not jobs)
+    is_hidden = not (jobs and sys.stderr.isatty())
+    bar = tqdm(
+        total=len(jobs), unit=" submissions", leave=False, mininterval=0.5, disable=is_hidden
+    )
     with bar as progress:
         for finished in run_jobs(jobs, instructions, processes):
             unsaved += finished

@@ -1,6 +1,7 @@
 """Before a notebook goes out: find what would fail later, and name the cell and the cure."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from textwrap import indent
 
 from autograder.authoring.masters import master_paths, read_master, source_version
@@ -12,7 +13,7 @@ from autograder.grading.judge import Judge
 from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Contract
 from lmcourse.exercises.plain import brief
-from lmcourse.exercises.running import observe
+from lmcourse.exercises.running import Failure, observe
 from lmcourse.support.notebook_file import Cell, cells_of
 
 
@@ -25,10 +26,11 @@ def check_course(course: Course, names: Sequence[str]) -> None:
 def _problems(course: Course, name: str) -> list[str]:
     try:
         assignment, files = course.assignment(name), course.contracts_of(name)
-        if lacking := list(_without_contract(course, assignment)):
+        assignment.refuse_unmarked_hidden_tests()
+        if lacking := list(_lacking(course, assignment)):
             return lacking
         edited = [file.contract(id) for id, file in files.items() if not is_as_we_wrote_it(file)]
-        if faulty := [fault for contract in edited for fault in _faults_of(contract)]:
+        if faulty := [fault for contract in edited for fault in faults_of(contract)]:
             return faulty
         if not edited and _has_our_code(assignment):
             return []  # our own tests hold these, and they may need torch
@@ -37,16 +39,28 @@ def _problems(course: Course, name: str) -> list[str]:
         return [str(error)]
 
 
-def _without_contract(course: Course, assignment: Assignment) -> Iterator[str]:
+def _lacking(course: Course, assignment: Assignment) -> Iterator[str]:
     for exercise, cell in assignment.checked.items():
+        answer = assignment.answer_cells.get(exercise)
         if exercise not in course.contracts:
+            alike = "".join(get_close_matches(exercise, course.contracts, n=1, cutoff=0.85))
             yield (
                 f"The cell `{cell}` checks `{exercise}`, which has no contract. Write "
                 f'`Contract("{exercise}", ...)` in a cell of its own, or test it with `assert`.'
+            ) + (f" There is one for `{alike}`." if alike else "")
+        elif (at := assignment.index_by_id[cell]) == assignment.answer_of[at]:
+            yield (
+                f"The cell `{cell}` checks `{exercise}`, but no answer cell above it defines that. "
+                "Add one of the type Autograded answer, or delete this exercise's test cells."
+            )
+        elif answer is not None and exercise not in assignment.released[answer].source:
+            yield (
+                f"Students would not get the `def` line in {assignment.cells[answer].label}. Put "
+                "the body between the lines `### BEGIN SOLUTION` and `### END SOLUTION`."
             )
 
 
-def _faults_of(contract: Contract) -> Iterator[str]:
+def faults_of(contract: Contract) -> Iterator[str]:
     where = f"the contract of `{contract.id}`"
     if contract.reference is None:
         yield f"There is no function `{contract.id}` for {where}. Give it a `reference`."
@@ -58,16 +72,23 @@ def _faults_of(contract: Contract) -> Iterator[str]:
     for index in suite.failed(outcomes):
         failure = outcomes[index].failure
         result = f"fails. {failure.detail}" if failure else f"gives {brief(outcomes[index].value)}"
-        call = contract.call_text(suite.cases[index])
-        yield f"An example in {where} disagrees with the solution: {call} {result}. Mend one."
+        call, stated = contract.call_text(suite.cases[index]), brief(suite.expected[index].value)
+        yield f"In {where}, an example says {stated}, but {call} {result}. Mend one of the two."
     for mistake, theirs, failed in suite.pitfall_runs:
-        if not failed:
+        if all(outcome.failure for outcome in theirs) and _is_a_slip(theirs[0].failure):
+            yield f'In {where}, the pitfall for "{mistake}" cannot run. Mend its code.'
+        elif not failed:
             yield f'In {where}, no visible case shows "{mistake}" Add an example that does.'
         elif (named := suite.diagnose(theirs, failed)[1]) != mistake:
             yield (
                 f'In {where}, "{mistake}" would be told as "{named}" '
                 "Add an example on which the two differ."
             )
+
+
+def _is_a_slip(failure: Failure | None) -> bool:
+    """Some mistakes do raise on every case, but never these."""
+    return failure is not None and failure.error_types[:1] in [("NameError",), ("AttributeError",)]
 
 
 def _has_our_code(assignment: Assignment) -> bool:

@@ -103,4 +103,11 @@ class Contract:
         if self.generate is None:
             return []
         rng = Random(f"{self.id}/{seed}")
-        return [self.generate(rng, 1 + index * LARGEST_SIZE // count) for index in range(count)]
+        try:
+            cases = [self.generate(rng, 1 + at * LARGEST_SIZE // count) for at in range(count)]
+        except Exception as error:
+            cause = f"`generate` of `{self.id}` fails with {error!r}"
+            raise ContractError(f"{cause}. Its `rng` is a `random.Random`") from error
+        if not all(isinstance(case, tuple) for case in cases):
+            raise ContractError(f"`generate` of `{self.id}` must return a tuple of arguments")
+        return cases

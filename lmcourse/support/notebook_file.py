@@ -30,6 +30,12 @@ class Cell:
     attachments: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
+    def label(self) -> str:
+        """What to call it in a message."""
+        start = " ".join(self.source.split())[:40]
+        return f"the cell `{self.grade_id}`" if self.grade_id else f'the cell that starts "{start}"'
+
+    @property
     def is_demo(self) -> bool:
         return DEMO_TAG in self.tags and not self.is_answer
 

@@ -1,4 +1,4 @@
-"""Keep something from being read or copied in passing. This is packing, and no encryption."""
+"""Keep the answers in a handout out of sight. Looking them up is copying."""
 
 import base64
 import zlib

@@ -6,6 +6,7 @@ import pytest
 
 from autograder.course.probes import probe_of
 from autograder.hidden import SEED_VARIABLE
+from autograder.shipping.course_check import faults_of
 from lmcourse.exercises.checking import visible_report, visible_suite
 from lmcourse.exercises.contract_files import files_in
 from lmcourse.exercises.recordings import Recording, recorded
@@ -71,6 +72,11 @@ def test_the_model_and_the_second_solution_pass_on_every_seed(exercise, seeds, m
             monkeypatch.setenv(SEED_VARIABLE, str(seed))
             report = hidden_report(exercise, answer)
             assert report.passed, f"seed {seed}: {report}"
+
+
+@every_exercise
+def test_the_check_of_a_course_finds_no_fault_in_a_contract_of_ours(exercise):
+    assert list(faults_of(find_contract(exercise))) == []
 
 
 @every_exercise

@@ -20,6 +20,7 @@ from tests.support.grading import (
     cell,
     editing_source,
     markdown_cell,
+    model,
     own_cell,
     set_hidden_test,
 )
@@ -181,10 +182,13 @@ def test_a_notebook_of_ones_own_with_plain_asserts_and_data(term, tmp_path):
     ("right", "wrong", "cure"),
     [
         ('"sentence_lengths"', '"lengths"', "`sentence_lengths-visible` checks"),
-        ("gives={0: 0.5, 1: 0.5}", "gives={1: 0.5}", "disagrees with the solution"),
+        ("gives={0: 0.5, 1: 0.5}", "gives={1: 0.5}", "an example says {1: 0.5}"),
         ("set(map(tuple, text))", "text", 'no visible case shows "A repeated sentence'),
         ("    examples=", "    points=2,\n    examples=", "unexpected keyword argument 'points'"),
         ("    examples=", "    show=sentence_lengths,\n    examples=", "uses its solution"),
+        ("some_corpus(rng, size)", "rng.choice([], size)", "`rng` is a `random.Random`"),
+        ("(some_corpus(rng, size),)", "some_corpus(rng, size)", "must return a tuple"),
+        ("set(map(tuple, text))", "dict.from_keys(text)", "cannot run"),
         ("    examples=[", "    examples=[[", "is not valid Python"),
     ],
 )
@@ -199,6 +203,10 @@ def test_the_handout_names_a_slip_in_a_contract(term, right, wrong, cure):
     ("added", "cure"),
     [
         (own_cell("setup", "x = 1", locked=True), "two cells with the ID `setup`"),
+        (own_cell("t", "hidden.compare('prune')", grade=True, points=1), "would see the tests"),
+        (own_cell("t-hidden", "assert prune", grade=True, points=1), "would see the tests"),
+        (own_cell("t", "check('draw', draw)", grade=True, points=1), "no answer cell above"),
+        (code_cell(SOLUTION) | {"id": "x"}, 'the cell that starts "def sentence_lengths'),
         (code_cell("open('gone.txt')") | {"id": "x"}, "fails at `open('gone.txt')`"),
         (own_cell("t", "assert prune({}, 1)", grade=True, points=1), "Mend the cell `t`"),
     ],
@@ -207,6 +215,12 @@ def test_the_handout_names_a_cell_that_would_fail_later(term, added, cure):
     with editing_source(term.root) as source:
         source["cells"].append(added)
     assert cure in term.run("handout", "03", code=2).stderr
+
+
+def test_an_answer_cell_without_its_markers_is_named(term):
+    with editing_source(term.root) as source:
+        cell(source, "prune")["source"] = model("prune")
+    assert "`def` line in the cell `prune`" in term.run("handout", "03", code=2).stderr
 
 
 def test_an_edited_contract_makes_grades_wait_and_a_comment_in_it_does_not(term):
