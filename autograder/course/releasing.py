@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.course.stated_points import with_points_stated
-from lmcourse.support.notebook_file import Cell, as_cell, cells_of, edition_of
+from lmcourse.support.notebook_file import FORMAT_VERSION, Cell, as_cell, cells_of, edition_of
 
 
 def released_version(
@@ -41,8 +41,8 @@ def released_version(
     for cell in notebook.cells:
         _drop_unshown_pictures(cell)
     notebook.metadata.pop("widgets", None)  # their saved state may hold a solution's results
-    if "lmcourse" in notebook.metadata:
-        notebook.metadata.lmcourse.edition = edition_of(cells_of(notebook))
+    notebook.metadata.setdefault("lmcourse", {"format": FORMAT_VERSION})
+    notebook.metadata["lmcourse"]["edition"] = edition_of(cells_of(notebook))
     return notebook
 
 

@@ -142,10 +142,12 @@ def _upgrade_ledger(course: Course, name: str) -> None:
 
 
 def _upgrade_grades(course: Course, name: str, notes: dict[str, Any]) -> None:
-    if not (course.is_ours(name) and course.submissions(name)):
-        return
     causes = notes["causes"].setdefault(name, {})
-    attempts = {student: attempts_of(course, student, name) for student in course.submissions(name)}
+    # A run that was killed may have left a student between two attempts, with none in place.
+    students = sorted({*course.submissions(name), *causes})
+    if not (course.is_ours(name) and students):
+        return
+    attempts = {student: attempts_of(course, student, name) for student in students}
     doubtful = {
         student for student in attempts if _may_have_old_marks(course, name, attempts[student])
     }
@@ -156,7 +158,7 @@ def _upgrade_grades(course: Course, name: str, notes: dict[str, Any]) -> None:
 
     tie_marks_to_answers(course, name, doubtful, note)
     for student, theirs in attempts.items():
-        if not (best := best_of(course, name, theirs)[0]).counts:
+        if theirs and not (best := best_of(course, name, theirs)[0]).counts:
             note(student, "An earlier attempt counts, as the latest cannot be graded. Grade again.")
             make_count(course, student, name, best)
 

@@ -74,10 +74,13 @@ def save_source(term, name, cells, metadata=None):
 
 class Student:
     def __init__(self, term, tmp_path, *names):
-        term.run("handout", *names, "-o", tmp_path / "h.zip")
-        [self.handout] = unpack(tmp_path / "h.zip", tmp_path / "downloads").iterdir()
         self.term, self.folder = term, tmp_path / "work"
         self.folder.mkdir()
+        self.take_handout(*names)
+
+    def take_handout(self, *names):
+        self.term.run("handout", *names, "-o", zipped := self.folder.with_name("h.zip"))
+        [self.handout] = unpack(zipped, self.folder.with_name("downloads")).iterdir()
         as_student(self.handout, "-c", START_WORK, program="python", cwd=self.folder)
 
     def answer(self, name, **answers):
@@ -176,6 +179,14 @@ def test_a_notebook_of_ones_own_with_plain_asserts_and_data(term, tmp_path):
     assert "1 of 1 exercises pass" in student.answer("stop_words")
     own.grade()
     assert own.rows()["a"]["final"] == "3" and "content" in own.report()
+
+    save_source(
+        term, "stop_words", [markdown_cell("# Now with a title") | {"id": "t"}, *plain_exercise()]
+    )
+    (folder / "stop.txt").write_text("the of a")
+    student.take_handout("stop_words")
+    assert (student.folder / "stop.txt").read_text() == "the of a"
+    assert "with a title" in (student.folder / "stop_words (edition 2).ipynb").read_text()
 
 
 @pytest.mark.parametrize(

@@ -178,7 +178,7 @@ WEIGHTS = {
 
 
 @pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 2)) for seed in range(20)]
+    "seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed > 0)) for seed in range(20)]
 )
 def test_whatever_happens_in_a_term_every_grade_is_the_expected_one(term, seed):
     play, finals = Play(term, seed), []
