@@ -5,6 +5,7 @@ Run: python benchmarks/grading_speed.py
 
 import hashlib
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -101,15 +102,20 @@ def main(
     size: int = 300,
     sample: Annotated[int, typer.Option(help="How many stock nbgrader grades.")] = 10,
     engine: str = "fork",
+    rounds: Annotated[int, typer.Option(min=1, help="How often each side is timed.")] = 3,
     tenfold: Annotated[bool, typer.Option(help="Also grade ten times as many.")] = True,
 ) -> None:
     put_scripts_on_path()
     with tempfile.TemporaryDirectory() as folder:
         empty = Path(folder, "empty")
         subprocess.run(["lmgrade", "init", empty], check=True, capture_output=True)
-        theirs = stock(empty, name, sample, size)
-        small = ours(empty, name, size, engine)
-        print(f"{theirs / small.seconds:.1f} times as fast as stock")
+        ratios = []
+        for _ in range(rounds):  # in turn, as a shared machine's speed drifts
+            theirs = stock(empty, name, sample, size)
+            small = ours(empty, name, size, engine)
+            ratios.append(theirs / small.seconds)
+        each = ", ".join(f"{ratio:.1f}" for ratio in ratios)
+        print(f"{statistics.median(ratios):.1f} times as fast as stock, the median of {each}")
         if tenfold:
             large = ours(empty, name, 10 * size, engine)
             print(

@@ -116,6 +116,10 @@ class Standings:
         return self.course.assignment(self.name)
 
     @cached_property
+    def title(self) -> str:
+        return self.course.title(self.name)
+
+    @cached_property
     def parts(self) -> list[Part]:
         if not self.is_ours:
             return [Part(cell, cell, (cell,), False) for cell in self.points]

@@ -76,7 +76,7 @@ def write_report(standings: Standings) -> Path:
     path = standings.course.root / "reports" / f"{standings.name}.html"
     page = render(
         "class_report.html",
-        title=standings.course.title(standings.name),
+        title=standings.title,
         standings=standings,
         scores=scores,
         median=statistics.median(scores) if scores else None,

@@ -77,7 +77,7 @@ def _page(standings: Standings, standing: Standing, result: Result, for_team: bo
     earned = sum(grade.score for grade in standing.grades)
     return render(
         "feedback.html",
-        title=standings.course.title(standings.name),
+        title=standings.title,
         reader=f"the team {standing.team}" if for_team else person.name or person.id,
         student=None if for_team else person.id,
         standing=standing,

@@ -82,6 +82,9 @@ class Contract:
     show: Callable[[Case], str] | None = None  # where a case is not simply the arguments
     label: str = "you returned"  # what to call the probe's observation in feedback
 
+    def __repr__(self) -> str:
+        return f"<{self.id}: {len(self.examples)} examples, {len(self.pitfalls)} pitfalls>"
+
     @property
     def is_reference_shipped(self) -> bool:
         """Whether students have it in `lmcourse`."""

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -47,12 +48,16 @@ class Guard:
             raise ForbiddenCall
 
 
-def _codes(item: Any) -> Iterator[tuple[CodeType, str]]:
+@lru_cache(maxsize=256)
+def _codes(item: Any) -> list[tuple[CodeType, str]]:
     """The code of a function, or of each method that a class defines."""
-    for member in vars(item).values() if inspect.isclass(item) else [item]:
-        function = inspect.unwrap(getattr(member, "__func__", member))
-        if inspect.isfunction(function):
-            yield function.__code__, f"{item.__module__}.{item.__qualname__}"
+    members = vars(item).values() if inspect.isclass(item) else [item]
+    functions = (inspect.unwrap(getattr(member, "__func__", member)) for member in members)
+    return [
+        (function.__code__, f"{item.__module__}.{item.__qualname__}")
+        for function in functions
+        if inspect.isfunction(function)
+    ]
 
 
 def _inside_fixture(frame: FrameType | None) -> bool:

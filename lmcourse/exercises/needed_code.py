@@ -3,13 +3,14 @@
 import ast
 import symtable
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 
 def needed_by(wanted: Sequence[ast.stmt], program: Sequence[ast.stmt]) -> list[ast.stmt]:
     """Those of the program that define or fill a name which the wanted ones come to use."""
     names = {name for statement in wanted for name in _used(statement)}
     needed: list[ast.stmt] = []
-    while more := [s for s in program if s not in needed and names & set(_changed(s))]:
+    while more := [s for s in program if s not in needed and names & _names_changed(s)]:
         needed += more
         names |= {name for statement in more for name in _used(statement)}
     return [statement for statement in program if statement in needed]
@@ -21,6 +22,11 @@ def _used(statement: ast.stmt) -> Iterator[str]:
     for scope in scopes:
         scopes += scope.get_children()
         yield from (symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global())
+
+
+@lru_cache(maxsize=1000)
+def _names_changed(statement: ast.stmt) -> set[str]:
+    return set(_changed(statement))
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
