@@ -1,5 +1,6 @@
 """From format 1 to 2. Each step can be run twice, so a run that was killed is finished later."""
 
+import json
 from dataclasses import asdict
 from datetime import UTC, time, timedelta
 from pathlib import Path
@@ -58,13 +59,21 @@ def upgrade(root: Path) -> list[str]:
             lines += [name, *moved] if moved else []
         if lines:
             replace_file(root / _REPORT, "\n".join([*lines, ""]).encode())
-        save_record(root / COURSE_FILE, load_record(root / COURSE_FILE), COURSE_FORMAT)
+        save_record(root / COURSE_FILE, _with_given_cells(root), COURSE_FORMAT)
         (root / _NOTES_FILE).unlink()
     if not lines:
         return ["Upgraded the course folder. No grade moves."]
     rest = f"{len(lines) - _MAX_SHOWN} more lines are" if lines[_MAX_SHOWN:] else "This list is"
     heading = "Upgraded the course folder. These grades move:"
     return [heading, *lines[:_MAX_SHOWN], f"{rest} in {root / _REPORT}"]
+
+
+def _with_given_cells(root: Path) -> dict[str, Any]:
+    """Format 1 named each edition, but did not keep the digests by which an update sees edits."""
+    record = load_record(root / COURSE_FILE)
+    known = json.loads(Path(__file__).with_name("released_cells.json").read_bytes())
+    editions = record.get("editions", {})
+    return record | {"given": {name: known[e] for name, e in editions.items() if e in known}}
 
 
 def _opened(root: Path) -> Course:

@@ -59,6 +59,13 @@ def test_every_chapter_of_a_course_opens_and_regrades_to_the_same_points(stored)
     assert "Clear, and to the point." in Term(course).pages()[ZOE.login]
 
 
+def test_an_update_keeps_the_edits_in_every_chapter(stored):
+    assert "Could not keep" not in Term(stored / "course").run("init", ".", "--update").output
+    sources = [path.read_text("utf-8") for path in stored.glob("course/source/*/*.ipynb")]
+    assert sum("Hand this in by Tuesday." in text for text in sources) == 13
+    assert not any("lmcourse.exercises.ch" in text for text in sources)
+
+
 def assert_mended(term):
     term.grade()
     # A blank answer, a cut-off second attempt, no mishap, LATE, and "No idea" under an old mark.
