@@ -24,9 +24,10 @@ def build(
 ) -> None:
     """Make the student notebooks from the masters."""
     from autograder.authoring import masters
+    from autograder.authoring.recorded_checks import store_recordings
 
     with plain_errors():
-        stale = masters.build(write=not check)
+        stale = masters.build(write=not check) + store_recordings(write=not check)
     if stale and check:
         say(f"Out of date: {', '.join(stale)}. Run `lmgrade build`.", err=True)
         raise typer.Exit(1)

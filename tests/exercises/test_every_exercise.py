@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.authoring.recorded_checks import stored_recordings
 from autograder.course.probes import probe_of
 from autograder.hidden import SEED_VARIABLE
 from autograder.shipping.course_check import faults_of
@@ -93,7 +94,7 @@ def test_check_rejects_and_names_each_pitfall(exercise):
 def test_a_handouts_recording_says_what_the_contract_says(exercise):
     [file] = (file for file in files_in(CHAPTERS) if exercise in file.ids)
     contract, probe = find_contract(exercise), probe_of(file, exercise)
-    sealed = recorded(visible_suite(contract), probe)
+    sealed = stored_recordings(file).get(exercise) or recorded(visible_suite(contract), probe)
     recording = Recording("course.checks", {exercise: {"sealed": sealed}})
     mistaken = [Unguarded(pitfall.solution) for pitfall in contract.pitfalls]
     for answer in [model_solution(exercise), *mistaken]:

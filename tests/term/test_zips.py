@@ -20,7 +20,7 @@ from autograder.simulation.demo import hand_in
 from lmcourse.exercises.registry import find_contract
 from tests.support import notebooks
 from tests.support.browser import serving
-from tests.support.commands import run, unactivated
+from tests.support.commands import run, unactivated, without_torch
 from tests.support.grading import NAME, cell, configure, doing, editing_source, model, solved
 from tests.support.handouts import as_student, unpack
 from tests.support.notebooks import NAMES
@@ -60,8 +60,9 @@ print(json.dumps(shown))
 """
 
 
-def test_in_a_handout_every_reference_runs_and_none_can_be_read(lmgrade, tmp_path):
-    lmgrade("handout", "-o", tmp_path / "h.zip")
+def test_in_a_handout_every_reference_runs_and_none_can_be_read(course, tmp_path):
+    light = without_torch(tmp_path)  # with which every chapter can still be handed out
+    run("lmgrade", "handout", "-o", tmp_path / "h.zip", cwd=course, PYTHONPATH=light)
     handout = unpack(tmp_path / "h.zip", tmp_path) / "lmcourse-00-12"
     done = run("python", "-c", SHOW_THE_REFERENCES, *notebooks.GRADED, cwd=handout)
     shown = json.loads(done.stdout)
