@@ -8,12 +8,12 @@ from markupsafe import Markup, escape
 
 from lmcourse.lecture.chapter import Chapter, with_pictures
 from lmcourse.lecture.demos import Shown, run_in_order
-from lmcourse.lecture.script import Quote, Screen, read_script
+from lmcourse.lecture.quotes import Quote
+from lmcourse.lecture.script import Screen, read_script
 from lmcourse.support.prose import course_prose
 from lmcourse.support.text_files import MEGABYTE, read_text
 from lmcourse.widgets.hands import ShowOfHands
 
-_SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!][*)\"”])|(?<=[.?!]\*\*))\s+(?![a-z])")
 _FORMULA_AND_STOP = re.compile(r'<math display="inline">(?:(?!</math>).)*</math>[.,;:?]')
 
 
@@ -69,18 +69,17 @@ class Lecture:
         slides: list[Slide] = []
         remarks = [self.chapter.remark]
         for screen, shown in zip(screens, self._run(screens)):
-            lacking = [quote for quote in screen.quotes if not _words(quote, blocks)]
-            remarks += [_lack(quote, screen, blocks) for quote in lacking]
-            remarks.append(shown.fault)
+            quoted, lacks = _look_up(screen, blocks)
+            remarks += [*lacks, shown.fault]
             is_title = not slides
-            if is_title or shown.html() or screen.has_words_without(lacking):
-                slides.append(self._slide(screen, shown, blocks))
+            if is_title or shown.html() or screen.has_words_among(quoted):
+                slides.append(self._slide(screen, shown, quoted))
         self.slides = slides
         self.remarks = list(dict.fromkeys(filter(None, remarks)))
 
-    def _slide(self, screen: Screen, shown: Shown, blocks: Mapping[str, str]) -> Slide:
+    def _slide(self, screen: Screen, shown: Shown, quoted: Mapping[Quote, str]) -> Slide:
         heading = Markup(str(course_prose(screen.title)).strip()[len("<p>") : -len("</p>")])
-        steps = [self._step(step, blocks) for step in screen.steps]
+        steps = [self._step(step, quoted) for step in screen.steps]
         return Slide(heading, list(filter(None, steps)), shown, course_prose(screen.notes))
 
     def _run(self, screens: list[Screen]) -> list[Shown]:
@@ -92,26 +91,26 @@ class Lecture:
         running = iter(self._shown)
         return [next(running) if screen.code else Shown("", {}) for screen in screens]
 
-    def _step(self, parts: list[str | Quote], blocks: Mapping[str, str]) -> Markup:
-        html = "".join(self._part(part, blocks) for part in parts)
+    def _step(self, parts: list[str | Quote], quoted: Mapping[Quote, str]) -> Markup:
+        html = "".join(self._part(part, quoted) for part in parts)
         return Markup(_FORMULA_AND_STOP.sub(r'<span class="unbroken">\g<0></span>', html))
 
-    def _part(self, part: str | Quote, blocks: Mapping[str, str]) -> Markup:
+    def _part(self, part: str | Quote, quoted: Mapping[Quote, str]) -> Markup:
         if isinstance(part, str):
             return course_prose(with_pictures(part, self.chapter.script.parent))
-        if not _words(part, blocks):
+        if part not in quoted:
             return Markup()
         kind = "quote by-rows" if part.by_rows else "quote"
-        return Markup('<div class="{}">{}</div>').format(kind, course_prose(_words(part, blocks)))
+        return Markup('<div class="{}">{}</div>').format(kind, course_prose(quoted[part]))
 
 
-def _lack(quote: Quote, screen: Screen, blocks: Mapping[str, str]) -> str:
+def _look_up(screen: Screen, blocks: Mapping[str, str]) -> tuple[dict[Quote, str], list[str]]:
+    """The text of each quotation that the notebook has, and a remark on each of the others."""
+    quoted, remarks = {}, []
     where = f"“{screen.title}”" if screen.title else "A screen"
-    if quote.label in blocks:
-        return f"{where} quotes sentences that `{quote.label}` does not have. Mend their numbers."
-    return f"{where} lacks `@{quote.label}`. Label a block of the notebook so, or delete that line."
-
-
-def _words(quote: Quote, blocks: Mapping[str, str]) -> str:
-    block = blocks.get(quote.label, "")
-    return " ".join(_SENTENCE_END.split(block)[quote.sentences]) if quote.sentences else block
+    for quote in screen.quotes:
+        try:
+            quoted[quote] = quote.text_in(blocks)
+        except LookupError as error:
+            remarks.append(f"{where} lacks `@{quote.label}`. {error}")
+    return quoted, remarks

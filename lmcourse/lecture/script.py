@@ -1,20 +1,13 @@
 """A chapter's `lecture.md`, read into screens. docs/lecturer.md describes the format."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 
+from lmcourse.lecture.quotes import Quote, read_quote
+
 _LINE_OR_FENCE = re.compile(r"(?m)^```(?s:.*?)^```[ \t]*$|^.*$")
-_QUOTE = re.compile(r"@(\w+)(?: +(\d+)(?:-(\d+))?)?( +by rows)?")
 _DEMO = re.compile(r"(?is)``` *python3? *\n(.*)```")
-
-
-@dataclass(frozen=True)
-class Quote:
-    """A labelled block of the notebook, or some of its sentences."""
-
-    label: str
-    sentences: slice | None
-    by_rows: bool
 
 
 @dataclass
@@ -32,11 +25,11 @@ class Screen:
     def quotes(self) -> list[Quote]:
         return [part for part in self.parts if isinstance(part, Quote)]
 
-    def has_words_without(self, lacking: list[Quote]) -> bool:
+    def has_words_among(self, found: Container[Quote]) -> bool:
         """A title counts only if it was written to stand alone."""
         if not self.parts:
             return bool(self.title) and not self.code
-        return any(part not in lacking for part in self.parts)
+        return any(isinstance(part, str) or part in found for part in self.parts)
 
 
 def read_script(text: str) -> list[Screen]:
@@ -68,17 +61,8 @@ def _add(screen: Screen, piece: str) -> None:
     elif line.startswith("```") and "\n" not in line:
         raise ValueError(f"The block that starts {line} has no end. Close it with ```.")
     elif line.startswith("@"):
-        step.append(_quote(line))
+        step.append(read_quote(line))
     elif step and isinstance(step[-1], str):
         step[-1] += f"\n{piece}"
     elif line:
         step.append(piece)
-
-
-def _quote(line: str) -> Quote:
-    match = _QUOTE.fullmatch(line)
-    if match is None:
-        raise ValueError(f"`{line}` is none of `@label`, `@label 2-3` and `@label by rows`.")
-    label, first, last, by_rows = match.groups()
-    sentences = slice(int(first) - 1, int(last or first)) if first else None
-    return Quote(label, sentences, bool(by_rows))

@@ -16,7 +16,7 @@ from tests.support.commands import lmgrade_in, run, without_torch
 from tests.support.term import text_of
 
 NAME = "04_smoothing"
-SCRIPT = "---\n## Bets\n@opening 2\n---\n## Zeros\n@two_zeros\nNotes: a secret aside\n"
+SCRIPT = '---\n## Bets\n@opening "you bet"\n---\n## Zeros\n@two_zeros\nNotes: a secret aside\n'
 
 
 def save(path, text):
@@ -61,7 +61,7 @@ def test_a_passage_that_was_deleted_takes_its_screen_along_and_that_is_said(fold
     lecture = lecture_in(folder)
     assert [slide.heading for slide in lecture.slides] == ["", "Bets"]
     assert "two_zeros" in text_of(pages.index_page([lecture]))
-    save(folder / "lecture.md", "---\n## Typo\nMy own words\n@opening 9\n@no_such_label")
+    save(folder / "lecture.md", '---\n## Typo\nMy own words\n@opening "bat"\n@no_such_label')
     assert "Typo My own words" in shown(lecture) and len(lecture.remarks) == 2
 
 

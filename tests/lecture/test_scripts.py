@@ -5,7 +5,8 @@ import re
 import pytest
 
 from lmcourse.lecture.chapter import find_chapters
-from lmcourse.lecture.script import Quote, read_script
+from lmcourse.lecture.quotes import Quote
+from lmcourse.lecture.script import read_script
 from lmcourse.support.lecture_labels import labelled_blocks
 from lmcourse.support.locations import CHAPTERS, NOTEBOOKS
 from lmcourse.widgets.question import all_questions
@@ -53,14 +54,43 @@ def test_a_lecture_has_the_notebooks_votes_and_notes_for_every_screen(name):
 
 
 def test_the_format():
-    text = "Notes: hello\r\n---\r\n## A\r\none\r\n\r\ntwo\r\n. . .\r\n@x 2-3\r\n@y by rows\r\n"
+    text = "Notes: hello\r\n---\r\n## A\r\none\r\n\r\ntwo\r\n. . .\r\n"
+    text += '@x "a b" to “c”\r\n@y by rows\r\n'
     title, screen = read_script(text + "```python\n# one\n---\n```\nnotes: say\n. . .\nmore")
     assert (title.notes, screen.title, screen.code) == ("hello", "A", "# one\n---\n")
     assert screen.steps == [
         ["one\n\ntwo"],
-        [Quote("x", slice(1, 3), False), Quote("y", None, True)],
+        [Quote("x", "a b", "c"), Quote("y", by_rows=True)],
     ]
     assert screen.notes == "say\n. . .\nmore"
+
+
+def test_a_quotation_keeps_to_its_sentences_when_others_are_added():
+    quote = Quote("x", "the cat sat", "it PURRED")
+    block = "A dog came. The *cat*\nsat down. It purred. The cats sat."
+    assert quote.text_in({"x": block}) == "The *cat*\nsat down. It purred."
+    longer = f"Rain fell. {block}".replace("It purred", "It ate. Then it purred")
+    assert quote.text_in({"x": longer}) == "The *cat*\nsat down. It ate. Then it purred."
+
+
+@pytest.mark.parametrize(
+    ("quote", "cause"),
+    [
+        (Quote("y"), "No block"),
+        (Quote("x", "bird"), "None of its sentences has “bird”"),
+        (Quote("x", "came"), "2 of its sentences have “came”"),
+        (Quote("x", "cat", "dog"), "Swap them"),
+    ],
+)
+def test_a_quotation_is_never_guessed(quote, cause):
+    with pytest.raises(LookupError, match=cause):
+        quote.text_in({"x": "A dog came. A cat came."})
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_notebook_has_all_that_its_lecture_quotes(name):
+    _, blocks = find_chapters(None, [name])[0].read()
+    assert all(quote.text_in(blocks) for quote in parts_of(name, Quote))
 
 
 def test_stray_spaces_change_nothing_and_an_open_block_is_refused():
