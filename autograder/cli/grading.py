@@ -13,9 +13,9 @@ from autograder.cli.shared import (
     course_at,
     say,
     student_ids,
-    use_one_thread,
 )
 from lmcourse.support.commands import Browser, Port, plain_errors
+from lmcourse.support.threads import use_one_thread
 
 Engine = Annotated[
     Literal["fork", "spawn"] | None,

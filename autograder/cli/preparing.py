@@ -12,9 +12,9 @@ from autograder.cli.shared import (
     course_at,
     say,
     say_all,
-    use_one_thread,
 )
 from lmcourse.support.commands import plain_errors
+from lmcourse.support.threads import use_one_thread
 
 
 def build(

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.shared import course_at, say, say_all, use_one_thread
+from autograder.cli.shared import course_at, say, say_all
 from lmcourse.support.commands import plain_errors
+from lmcourse.support.threads import use_one_thread
 
 if TYPE_CHECKING:
     from autograder.quizzes.bank import Bank

@@ -1,6 +1,5 @@
 """What the subcommands have in common."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,11 +47,6 @@ def student_ids(course: "Course", typed: list[str] | None) -> list[str]:
     from autograder.students.roster import load_people
 
     return [person.id for person in map(load_people(course).find, typed)] if typed else []
-
-
-def use_one_thread() -> None:
-    """Before numpy is loaded: workers are forked from here, and would hang on its threads."""
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 
 def say(line: str, err: bool = False) -> None:

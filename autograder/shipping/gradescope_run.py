@@ -1,15 +1,14 @@
 """What runs on Gradescope. Arguments: the course's folder, and then Gradescope's own folder."""
 
 import json
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from autograder.course.instructions import DEFAULT_ENGINE
-from autograder.grading.engine.launchers import ONE_THREAD
 from lmcourse.support.atomic_files import replace_file
+from lmcourse.support.threads import use_one_thread
 
 
 def main(course_folder: Path, root: Path | None = None) -> None:
@@ -82,5 +81,5 @@ def _leaderboard(result: Any) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    os.environ.update(ONE_THREAD)
+    use_one_thread()
     main(*map(Path, sys.argv[1:]))

@@ -20,15 +20,11 @@ from lmcourse.project.trials import LostError, Process, stopped_at
 from lmcourse.support import auditing
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.randomness import replace_entropy
+from lmcourse.support.threads import ONE_THREAD
 
 _START = "from lmcourse.project.own_process import serve; serve()"
 _POLL_SECONDS = 0.05
-_AS_A_GRADER = {
-    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "MPLBACKEND": "agg",
-    "PYTHONHASHSEED": "0",
-}
+_AS_A_GRADER = ONE_THREAD | {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0"}
 
 
 class OwnProcess(Process):

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from lmcourse.support.commands import Browser, Port, command_group, plain_errors, printable
+from lmcourse.support.threads import use_one_thread
 
 WORK_FOLDER = Path("~/lmcourse-work")
 CourseFolder = Annotated[
@@ -74,9 +75,8 @@ def lecture(
     browser: Browser = True,
 ) -> None:
     """Serve each chapter's lecture for a projector, or print it. It needs no network."""
-    # Small products are quicker on one thread, and no demo may reach for the network.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    os.environ["HF_HUB_OFFLINE"] = "1"
+    use_one_thread()
+    os.environ["HF_HUB_OFFLINE"] = "1"  # no demo may reach for the network
     from lmcourse.lecture import pages, printing, server
     from lmcourse.lecture.chapter import find_chapters
 

@@ -13,8 +13,8 @@ from autograder.course.instructions import Engine
 from autograder.grading.engine.channel import send
 from autograder.grading.engine.child import Plan
 from lmcourse.corpora.cache import cache_folder
+from lmcourse.support.threads import ONE_THREAD
 
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _INHERITED = [
     *("PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE"),
     *("APPDATA", "SYSTEMROOT", "USERNAME", "USERPROFILE"),
