@@ -1,6 +1,6 @@
 """Words and boxes that wrap: as large as their room allows, and cut only when they must be.
 
-Lengths are in ems of the prose. A projector's screen is `WIDTH` wide, and has `HEIGHT` under a
+Lengths are in ems of the prose. A projector's screen is `WIDTH` wide, and has 29 under a
 title, of which a row of controls takes 2 and a line of a caption 1.3.
 """
 
@@ -15,7 +15,7 @@ from lmcourse.tokens import tokenise
 from lmcourse.widgets import lettering
 from lmcourse.widgets.markup import aside, part_of
 
-WIDTH, HEIGHT = 47, 29
+WIDTH = 47
 LINE = 1.3
 _SIZES = (2.4, 2.0, 1.8, 1.6, 1.45, 1.3, 1.15, 1.0)
 _LONGEST_PIECE = 8  # characters, in text that has no spaces

@@ -2,7 +2,7 @@
 
 Run once, on the commit that is released: python -m tests.released.make
 
-course/    every chapter: edited sources, a roster, deadlines, imports, grades and marks
+course/    every chapter: edited sources, a handout, a roster, deadlines, imports, grades and marks
 mishaps/   one chapter, after resubmissions, damaged files and Canvas's LATE
 *.csv      the export of each of those
 work/      a student's folder, with every answer
@@ -14,14 +14,18 @@ import json
 import shutil
 import tarfile
 import tempfile
+import tomllib
 from datetime import datetime
-from importlib import metadata
 from pathlib import Path
 from random import Random
 
 from nbgrader.api import Gradebook
 
 import lmcourse as lm
+from autograder.course.folders import Course
+from autograder.course.gradebook import open_gradebook
+from autograder.course.settings import load_config
+from autograder.marking.desk import Desk
 from autograder.simulation.answers import filled_in, read_notebook, simulated_answers
 from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import course_notebooks
@@ -31,10 +35,13 @@ from tests.released.models import fingerprint, small_models
 from tests.support.commands import ROOT, run
 from tests.support.grading import NAME, WRITTEN, cell, configure, editing_source, solved
 from tests.support.lms import ABSENT, ANN, DUE, OTHER_ANN, SYSTEMS, TARDY, ZOE, zipped
-from tests.support.notebooks import EXERCISES, NAMES
+from tests.support.marking import Window
+from tests.support.notebooks import ALL_NAMES, EXERCISES, NAMES
 
 EARLY, IN_TIME, LATE = datetime(2026, 8, 31, 9), datetime(2026, 9, 1, 20), datetime(2026, 9, 3, 8)
 SKIPPED = ["string_id", "two_models", "back_off", "learn_merges", "project"]  # optional ones
+
+STARTER = "def entry(text, alphabet):\n    return starter(text, alphabet)"
 
 
 def begin(root):
@@ -80,7 +87,9 @@ def make_course(root):
     begin(root)
     configure(root, 'c.Calendar.timezone = "Europe/Amsterdam"')
     edit_sources(root)
-    for name in NAMES[1:]:
+    run("lmgrade", "handout", NAME, cwd=root)
+    shutil.rmtree(root / "handouts")  # for its size. The course keeps what went out
+    for name in ALL_NAMES[1:]:
         released, model = course_notebooks(root, name)
         reads_a_file = {"prune": "RARE = open('rare.txt').read()\n\n" + model.get("prune", "")}
         reads_a_file["prune"] = reads_a_file["prune"].replace("):\n", "):\n    assert RARE\n", 1)
@@ -89,6 +98,8 @@ def make_course(root):
             ANN: simulated_answers(model, Random(name), skill=0.6),
             TARDY: {key: text for key, text in model.items() if key not in SKIPPED},
         }
+        if name not in NAMES:  # the project
+            answers = dict.fromkeys(answers, model | {"entry": STARTER})
         saved = {who: as_saved(filled_in(released, each))[FILE] for who, each in answers.items()}
         take(root, name, "Blackboard", [(ZOE, EARLY, as_saved(released)[FILE])])
         times = {ZOE: IN_TIME, ANN: IN_TIME, TARDY: LATE}
@@ -96,12 +107,20 @@ def make_course(root):
         run("lmgrade", "due", name, DUE, "--per-day", 10, "--grace", 15, cwd=root)
     run("lmgrade", "due", "02", "2026-09-04 12:00", "--student", TARDY.login, cwd=root)
     run("lmgrade", "grade", cwd=root)
-    for name in NAMES[1:]:
+    for name in ALL_NAMES[1:]:
         cells = cells_of(read_notebook(root / "source" / name / f"{name}.ipynb"))
         for written in (each for each in cells if each.is_answer and each.points):
             mark(root, name, ZOE, written.grade_id, written.points, "Clear, and to the point.")
             mark(root, name, TARDY, written.grade_id, written.points - 0.5)
     mark(root, NAME, ANN, "prune-visible", 0.5, extra=1)
+    mark_by_rubric(root)
+
+
+def mark_by_rubric(root):
+    course = Course(load_config(root))
+    with open_gradebook(course) as book:
+        window = Window(Desk(course, book, NAME), "A simulated marker")
+        window.open(ANN.login, alone=True).save(1, comment="Half of it.")
 
 
 def make_mishaps(root):
@@ -126,7 +145,7 @@ def make_mishaps(root):
 
 def make_work(folder, course):
     refresh(folder)
-    for name in NAMES:
+    for name in ALL_NAMES:
         path = folder / f"{name}.ipynb"
         notebook = filled_in(read_notebook(path), course_notebooks(course, name)[1])
         path.write_bytes(as_saved(notebook)[FILE])
@@ -148,6 +167,7 @@ def anonymous(entry):
 
 
 def main():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         for title, make in {"course": make_course, "mishaps": make_mishaps}.items():
@@ -157,7 +177,7 @@ def main():
         make_models(root / "models")
         shutil.copytree(ROOT / "docs", root / "manual", ignore=shutil.ignore_patterns("pictures"))
         (root / "exercises.txt").write_text("\n".join(EXERCISES))
-        target = Path(__file__).with_name(f"{metadata.version('lmcourse')}.tar.xz")
+        target = Path(__file__).with_name(f"{version}.tar.xz")
         with tarfile.open(target, "x:xz", preset=9) as archive:
             for path in sorted(root.iterdir()):
                 archive.add(path, path.name, filter=anonymous)

@@ -8,10 +8,12 @@ TEXT = [["a", "b", "é"], ["b", "a"], ["a", "é", "b", "a"]]
 
 
 def small_models():
+    from lmcourse.byte_pieces import Tokeniser
     from lmcourse.feed_forward import FeedForwardLM
     from lmcourse.log_linear import LogLinearLM
     from lmcourse.neural.elmo import ELMo
     from lmcourse.neural.recurrent import RecurrentLM
+    from lmcourse.neural.small_gpt import GPT
     from lmcourse.neural.transformer import MaskedLM, TransformerLM
     from lmcourse.neural.word2vec import Word2Vec
 
@@ -20,10 +22,13 @@ def small_models():
     for model in counted:
         model.fit(TEXT)
     networks = [kind(vocab, width=8) for kind in (RecurrentLM, ELMo, Word2Vec)]
-    return counted + networks + [kind(vocab, 8, 1, 2) for kind in (TransformerLM, MaskedLM)]
+    networks += [kind(vocab, 8, 1, 2) for kind in (TransformerLM, MaskedLM)]
+    return [*counted, *networks, GPT(Tokeniser.learn(TEXT, 260), 8, 1, 2, 16)]
 
 
 def fingerprint(model):
+    if hasattr(model, "split"):
+        return model.token_probs(map(model.split, TEXT)).tolist()
     if isinstance(model, lm.LanguageModel):
         return model.token_probs(TEXT).tolist()
     if hasattr(model, "gap_distribution"):
