@@ -25,6 +25,7 @@ from tests.support.notebooks import (
     model_solution,
     second_solution,
 )
+from tests.support.written_answers import as_in_a_cell, written
 
 every_exercise = pytest.mark.parametrize("exercise", EXERCISES)
 every_graded_exercise = pytest.mark.parametrize("exercise", GRADED)
@@ -80,6 +81,17 @@ def test_the_model_and_the_second_solution_pass_on_every_seed(exercise, seeds, m
             monkeypatch.setenv(SEED_VARIABLE, str(seed))
             report = hidden_report(exercise, answer)
             assert report.passed, f"seed {seed}: {report}"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("first", written("first_tries"), ids=lambda each: each.exercise)
+def test_a_first_try_that_passes_check_passes_on_every_seed(first, seeds, monkeypatch):
+    answer = as_in_a_cell(first.exercise, first.code)
+    assert visible_report(first.exercise, answer).passed
+    for seed in seeds if first.exercise in GRADED else ():
+        monkeypatch.setenv(SEED_VARIABLE, str(seed))
+        report = hidden_report(first.exercise, answer)
+        assert report.passed, f"seed {seed}: {report}"
 
 
 @every_exercise
