@@ -135,7 +135,7 @@ r"""
 ## 4. What else you will meet
 
 **Questions to predict.** Commit to a guess before you read on. They are not graded, and a wrong
-guess is the best way to remember the right answer. Try one.
+guess is the best way to remember the right answer. Try one. A *token* is a word or a punctuation mark.
 """
 
 # %% tags=["demo"]

@@ -749,7 +749,7 @@ The model meets two kinds of trouble. First comes a word that never followed thi
 estimate is 0. After that it is somewhere that it has never been, and its estimate is not even 0: it
 is 0/0, undefined. Most held-out sentences are lost by their third word, and the average one has
 twenty more to go. As for the fluent samples, each is a training sentence: the model can only follow its tree.
-They tie, long or short, because each occurs once.
+That is also why the four samples scored the same, long or short: each occurs once in the training text.
 """
 
 # %% [markdown]

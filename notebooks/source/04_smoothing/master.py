@@ -817,7 +817,7 @@ Each dot is a word that occurs at least 20 times. Those that belong to a set phr
 
 **Kneser-Ney** smoothing is absolute discounting with one change: $P_\text{lower}$ is made from the continuation
 counts. Let us work out what follows *a* in the toy corpus, with $d = 0.5$. It takes two steps, and each is the
-table of section 4 again.
+table of absolute discounting in section 4 again.
 
 <!-- lecture: step_one -->
 **Step 1.** Treat the continuation counts as one row. Its total is 5 and it has 3 entries, so the discount frees
@@ -864,7 +864,7 @@ For example, `kneser_ney(("a",), toy_bigrams, toy_vocab, 0.5)` is about
 <details><summary>Hint</summary>
 
 First write the formula of absolute discounting as a helper that takes a row, a dictionary `lower` and the
-discount, and returns a dictionary with the keys of `lower`. Test it on the table of section 4. Then call it
+discount, and returns a dictionary with the keys of `lower`. Test it on the table of absolute discounting in section 4. Then call it
 twice, and compare each result with the last line of its table above.
 
 If your `continuation_counts` does not work yet, use ours, `by_hand.continuation_counts`.
@@ -1076,7 +1076,7 @@ merit of modified Kneser-Ney is that it needs no tuning.
 | modified Kneser-Ney | −4.87 | −4.66 | −4.63 |
 
 <!-- lecture: longer_contexts -->
-With either kind, a longer context never hurts here. But look at how little is gained beyond $N = 3$. In half a
+With either kind of Kneser-Ney, a longer context never hurts here. But look at how little is gained beyond $N = 3$. In half a
 million words, few longer contexts ever occur twice, and no smoothing can supply evidence that is not there.
 
 <details><summary>Optional: take your model elsewhere</summary>
@@ -1229,7 +1229,7 @@ pieces from the corpus. Split every word into letters. Find the pair of neighbou
 symbol wherever it occurs. Repeat, a few thousand times.
 
 Take a corpus with *low* 5 times, *lower* 2 times, *newest* 6 times and *widest* 3 times. The pairs `e s` and `s t` both occur
-6 + 3 = 9 times, more than any other. We break ties in favour of the greater pair, so `s t` becomes `st`. Next comes `e st`, with
+6 + 3 = 9 times, more than any other. Of pairs that tie we take the later in alphabetical order, so `s t` becomes `st`. Next comes `e st`, with
 9, and then `o w`, with 7. Here are the first 2,000 merges of the presidents.
 """
 

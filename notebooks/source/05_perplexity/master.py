@@ -745,7 +745,7 @@ assert round(math.log(table[rivals[1]] / table[rivals[0]]), 2) == 0.03
 r"""
 <!-- lecture: interval -->
 The 5-gram wins every paired draw on the whole text, so its lead is small but real. Without the pairing we could not have told, and a short text gives only a rough idea of its size. The range that holds the middle 95% of the draws is a **confidence interval**, and
-it belongs beside any difference that you report. Put two other names from the chart into `rivals`: is their gap real too? This only checks scores that we have reported, so test still chooses nothing.
+it belongs beside any difference that you report. Put two other names from the chart into `rivals`: is their gap real too? (We may use test again for this, since we are checking reported scores, and not choosing a model.)
 
 <details><summary>What the interval leaves out</summary>
 

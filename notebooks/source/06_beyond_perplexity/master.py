@@ -669,8 +669,8 @@ r"""
 
 # %% [markdown]
 r"""
-To turn the first text's shares into the second's, we must move half of the mass. The shares differ by 1/4, 1/2 and 1/4. These
-differences add up to twice that, because mass is counted both where it leaves and where it arrives. The mass that
+To turn the first text's shares into the second's, we must move half of the mass. The shares differ by 1/4, 1/2 and 1/4, which add up to 1. That is
+twice what moves, because mass is counted both where it leaves and where it arrives. The mass that
 must move is the **total variation distance**,
 
 <!-- lecture: total_variation -->

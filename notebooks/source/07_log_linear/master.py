@@ -798,7 +798,7 @@ as *ham*. L2 does for weights what smoothing did for counts.
 Now we let histories share, with all the features of exercise 1. (They see an unknown word as UNK plus its last two
 letters, so *glorping* becomes `<unk>ng`, and its ending survives.) One epoch on the presidents may take a minute or two. Unless the banner says that ours stands in, your `history_features` describes each history, your `sgd_pass` makes every update, and your `log_linear_loss` gives the falling line. At the end, `keep` saves the model, so that later notebooks can put it in their charts.
 
-It uses no L2. We stop after a single epoch, in which a rare feature gets too few updates for its weights to grow huge.
+This run uses no L2. We stop after a single epoch, in which a rare feature gets too few updates for its weights to grow huge.
 To end training before the model overfits is called **early stopping**, and it is the other common form of regularisation.
 """
 
@@ -987,7 +987,7 @@ print("probs > 0.15 is", probs > 0.15, "and picks", probs[probs > 0.15])
 r"""
 ### Exercise 7 · Temperature and top-k
 
-Write `temper(probs, temperature, k)`, which takes an array of probabilities and applies both dials. Return the new distribution as a new array, in the same order. If words tie for the last place, keep the earlier ones. `k` is at least 1, and may
+Write `temper(probs, temperature, k)`, which takes an array of probabilities and applies both dials. Return the new distribution as a new array, in the same order. If words tie for the $k$-th place, keep the earlier ones. `k` is at least 1, and may
 exceed the number of words. Some probabilities may be 0, and the temperature may be as low as 0.0001, where every $p_w^{1/\tau}$ underflows.
 
 For example, `temper(np.array([0.1, 0.6, 0.3]), 1, 2)` is `[0, 2/3, 1/3]`.

@@ -25,7 +25,7 @@ By the end of this notebook you will be able to
 
 **Time:** about two hours for sections 1 to 6, and twenty minutes for section 7. **You need:** notebook 07, and matrix multiplication.
 
-Networks have their own customary letters. From here on $h$ is no longer a history, but a hidden vector of width $H$, and in this notebook $c$ is no context.
+Networks have their own customary letters. From here on $h$ is no longer a history, but a hidden vector of width $H$, and in this notebook $c$ is a bias, and not a context.
 """
 
 # %% nbgrader={"grade": false, "grade_id": "setup", "locked": true, "schema_version": 3, "solution": false, "task": false}
@@ -820,7 +820,7 @@ assert (known == vocab.encode(["of", "the", "united", "states"])).all(axis=1).su
 # %% [markdown]
 r"""
 <!-- lecture: remembers -->
-In a context that it has seen whole, the table is hard to beat, because it remembers exactly. The newer the context, the further the network is ahead, while the unigram loses in every group.
+In a context that it has seen whole, the table is hard to beat, because it remembers exactly. In a newer context the table is weaker, so any rival gains on it, even the unigram. But the unigram never gets ahead, and the network does.
 The swap shows one reason. The table has mostly dropped the oldest words already, so it hardly notices. The network still uses them, because it has seen similar words in their places.
 
 To see that similarity, scale each embedding to length 1. The dot product of two of them is then the cosine of

@@ -558,8 +558,8 @@ its window, and no amount of text would help.
 
 <!-- lecture: rnn_fails -->
 The plain RNN fails even across one phrase. It has settled for a simpler rule, "agree with the nearest noun", which is only a guess
-once that noun is not the subject. Trained on sentences with at most one phrase, it gets that case right. But in
-most of ours the subject is far back, where little of the gradient reaches.
+once that noun is not the subject. In another run, trained only on sentences with at most one phrase, it does get that case right. But in
+most of this run's sentences the subject is far back, where little of the gradient reaches.
 
 <!-- lecture: open_gates -->
 The default LSTM does no better, since a forget gate of 0.5 also halves the gradient at each step. Gates make a long memory
@@ -854,7 +854,7 @@ r"""
 # %% [markdown]
 r"""
 The course supplies the batches, the starting weights, Adam and its learning rate, and the few lines that call the cell at each step, as `unroll` did.
-It also supplies a tied output layer, which saves time by scoring only the words that the loss needs. For that it must see the targets, which `StackedLM` never gets. So it sits outside, and the stack's own `output` just hands on the states.
+The course also supplies the output layer: a tied one, with a shortcut that the optional section 7 explains. That layer needs the targets, so it comes after your `StackedLM`, whose own `output` here just hands on the states.
 
 Two epochs take three to five minutes. Meanwhile, make a prediction.
 """

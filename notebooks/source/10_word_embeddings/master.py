@@ -53,8 +53,7 @@ r"""
 ## 1. Text that labels itself
 
 <!-- lecture: self_supervision -->
-Most learning needs labels, and labels need people. Language modelling does not: we hide a part of the text, and ask the model to predict it from the rest. That is called **self-supervision**. The prediction itself may be useless. We set the task for what the model
-must learn to do it, and keep that. This first stage is called **pre-training**.
+Most learning needs labels, and labels need people. Language modelling does not: we hide a part of the text, and ask the model to predict it from the rest. That is called **self-supervision**. The prediction itself may be useless. But to do it well the model must learn about words, and that knowledge is what we keep. This first stage is called **pre-training**.
 
 What should we hide? The **distributional hypothesis** says that words with similar meanings occur among similar words. So we take a **centre** word and predict its **context words**, those up to a few places away on either side. This is **skip-gram**, the first model of word2vec.
 
@@ -73,7 +72,7 @@ r"""
 r"""
 ### Exercise 1 · Training pairs
 
-Write `training_pairs(sentence, window)`, which returns a list, in any order, with a pair `(centre, context_word)` for every two different positions that are at most `window` apart. A pair is listed as often as it occurs. `window` is at least 1, and the sentence may be empty.
+Write `training_pairs(sentence, window)`, which returns a list, in any order, with a pair `(centre, context_word)` for each position and each other position at most `window` from it. So two such words appear in both orders. A pair is listed as often as it occurs. `window` is at least 1, and the sentence may be empty.
 
 For example, `training_pairs(["we", "must", "act"], 1)` is `[("we", "must"), ("must", "we"), ("must", "act"), ("act", "must")]`.
 """
@@ -421,8 +420,6 @@ $$\cos(a, b) = \frac{a \cdot b}{\lVert a \rVert\, \lVert b \rVert}.$$
 <!-- lecture: cosine_example -->
 It is 1 for the same direction, 0 for a right angle and −1 for opposite directions. Take $a = (3, 4)$, whose length is 5. Its dot product with $(10, 0)$ is 30, and with $(0, 1)$ only 4. But the cosines are 0.6 and 0.8, so the second is the nearer.
 
-A word's nearest neighbours need never have been its context words.
-
 ### Exercise 5 · Nearest neighbours
 
 Write `nearest(vectors, index, k)`, which finds the `k` rows of `vectors` with the highest cosine to row `index`, leaving out that row itself. Return a list of pairs `(row, cosine)`, the highest first. If there are fewer than `k` other rows, return them all. No row is all zeros, and the tests have no ties.
@@ -695,7 +692,7 @@ r"""
 <!-- lecture: few_labels -->
 With a hundred labels, the pre-trained vectors are far ahead. Random ones never do much better than always answering the commoner era. Counting needs several times as many labels to catch up, but with thousands it wins: pre-training is worth most where labels are few. The skip-gram vectors never saw a label, though they did learn from the same kind of text.
 
-Such vectors can also be the starting table $E$ of any network.
+Pre-trained vectors can also serve as a network's starting table $E$, in place of random numbers.
 
 ## 5. What else did they learn?
 

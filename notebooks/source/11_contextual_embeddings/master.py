@@ -11,7 +11,7 @@ r"""
 # 11 · ELMo: a vector for every use of a word
 
 <!-- lecture: opening -->
-*The bank will charge more **interest** on the loan. Peace is in the **interest** of every nation.* To word2vec those are the same word, with the same 64 numbers. You hardly noticed that it had two meanings.
+*The bank will charge more **interest** on the loan. Peace is in the **interest** of every nation.* To word2vec those are the same word, with the same vector. You hardly noticed that it had two meanings.
 
 Something that we built earlier reads like you. When the LSTM of notebook 09 reaches *interest*, its state depends on all that came before, and it had better know which sense is meant if it is to predict what follows. We only ever used that state to guess the next word. In 2018 a team at the Allen Institute
 and the University of Washington used it as *the word's vector*. They called that **ELMo**, for Embeddings from Language Models. Added to six existing systems, for six different tasks, it set a new record in every one.
@@ -555,7 +555,7 @@ widgets.show_intervals(
 leads = {}
 for name in list(vectors)[:4]:
     leads[name] = probes.mean_with_interval(hits["ELMo layer 2"] - hits[name])
-    interval = "{:+.1%}, from {:+.1%} to {:+.1%}".format(*leads[name])
+    interval = "{:+.1f} points, from {:+.1f} to {:+.1f}".format(*np.multiply(leads[name], 100))
     print(f"Layer 2's lead over {name + ':':28} {interval}")
 
 # %% tags=["demo", "claim"]
@@ -733,7 +733,7 @@ plt.show()
 r"""
 So they do. In the full-sized ELMo, the first LSTM layer proved best for telling parts of speech, such as noun or verb, and the second for senses.
 
-A learnt mix with a trained classifier is how ELMo was meant to be used, so we try the senses that way, with one for each word as in section 4. The mean of five static vectors gets the same classifier.
+A learnt mix with a trained classifier is how ELMo was meant to be used, so we try the senses that way, with one mix and one classifier for each word, as in section 4. The mean of five static vectors gets the same classifier.
 """
 
 # %% tags=["demo"]
@@ -742,7 +742,7 @@ static_train, static_test = (means[None] for means in static)  # as a model with
 rival = probes.sense_hits(train_uses, static_train, test_uses, static_test, by_learnt_mix)
 lead = probes.mean_with_interval(mixed - rival)
 print(f"Senses right: ELMo {mixed.mean():.1%}, mean of 5 static vectors {rival.mean():.1%}")
-print("The lead, paired: {:+.1%}, from {:+.1%} to {:+.1%}".format(*lead))
+print("The lead, paired: {:+.1f} points, from {:+.1f} to {:+.1f}".format(*np.multiply(lead, 100)))
 
 # %% tags=["demo", "claim", "trained"]
 assert shares[0].argmax() == 0 and shares[1].argmin() == 0 and shares[2].argmax() == 2
@@ -852,12 +852,13 @@ said = [word for sentence in corpus.train for word in sentence]
 assert min(map(said.count, friends + foes)) >= 20 and len(set(verbs)) == 20
 trained, blank = gaps.values()
 assert trained.min() > 0 and 0.28 < trained.mean() < 0.4 and abs(blank.mean()) < 0.1
+assert blank.max() < 0
 assert shifts["ELMo"].mean(axis=1).argmin() == 5
 
 # %% [markdown]
 r"""
 <!-- lecture: foes -->
-The sentences say the very same things about all ten. Yet each of the twenty verbs is colder after the presidents' foes than after their friends, by a third of a point on average, and *terrorists* are the coldest of all. The untrained network has quirks that touch every verb too, but its gap is far smaller. ELMo has learnt from the speeches whom to distrust.
+The sentences say the very same things about all ten. Yet each of the twenty verbs is colder after the presidents' foes than after their friends, by a third of a point on average, and *terrorists* are the coldest of all. The untrained network also moves all twenty verbs the same way, so that count proves little. What matters is the size of the gap, which is far smaller there. ELMo has learnt from the speeches whom to distrust.
 
 That is a danger in a study of portrayal. If the training text mostly mentions some group in stories about crime, a neutral sentence about one of them may score low. We would then report the model's prejudice as the author's. The scorer is also noisy, so it can support a claim about an average over many sentences, and never about one.
 

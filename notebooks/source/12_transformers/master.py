@@ -81,7 +81,7 @@ r"""
 
 # %% [markdown]
 r"""
-So *they* now has a vector that is mostly about farming. This is the pattern of the voting words at the end of notebook 11: a mean of values, weighted by a softmax of similarities. Training teaches it what to ask for.
+So *they* now has a vector that is mostly about farming. This is the pattern of the voting words at the end of notebook 11: a mean of values, weighted by a softmax of similarities. Training teaches each word what to ask for.
 
 ### Scaling the scores
 
@@ -586,7 +586,7 @@ Write `transformer_states(ids, E, blocks, heads, gain, bias, parts)`, which take
 - `blocks` is a list, perhaps empty, with a list `[W_in, W_out, W_up, W_down]` for each block. Every block has `heads` heads.
 - `parts` holds exercises 2 to 5: call `parts.attention_mask`, `parts.multi_head`, `parts.position_vectors` and `parts.block`. The check hands you ours, and the demos your own.
 
-Give every sentence the length $T$: padding comes last, so a causal mask already hides it from the real tokens. For the last LayerNorm you may use `nn.functional.layer_norm(x, [d])`.
+When you call `parts.attention_mask`, pass $T$ as every sentence's length: padding comes last, so a causal mask already hides it from the real tokens. For the last LayerNorm you may use `nn.functional.layer_norm(x, [d])`.
 
 For example, take one token and no blocks. Its row $(2, 1.5, 0, -0.5)$ is doubled, and the position vector $(0, 1, 0, 1)$ makes that $(4, 4, 0, 0)$. LayerNorm gives $(1, 1, -1, -1)$, and the call returns about `[[[1, 2, -3, 6]]]`:
 
@@ -831,7 +831,7 @@ assert not gpt or abs(written - costs[2007]["DistilGPT-2, whole and as written"]
 # %% [markdown]
 r"""
 <!-- lecture: one_sentence -->
-One sentence at a time, DistilGPT-2 loses to all our models on the speech of 2007, and to our best on that of 2024. Our models know that a president is speaking, and they are used to our odd string, with no capitals and with spaces before the commas.
+One sentence at a time, DistilGPT-2 loses to all of the course's models on the speech of 2007, and to our best on that of 2024. Our models know that a president is speaking, and they are used to our odd string, with no capitals and with spaces before the commas.
 
 <!-- lecture: reading_on -->
 Let it read on through the very same words, and it wins clearly. It works out the speaker, the subject and the format from what it has read so far. On the text as written it does better still, although it must then predict the capitals too. Those two bars have more context than ours, which were trained on single sentences and have never learnt to use more.
@@ -988,11 +988,13 @@ fig.legend(loc="outside right center")
 plt.show()
 
 lead = probes.mean_with_interval(hits["our masked model"][-1] - hits["our ELMo"][-1])
-print("All labels, our masked model minus our ELMo: {:+.1%}, from {:+.1%} to {:+.1%}".format(*lead))
+interval = "{:+.1f} points, from {:+.1f} to {:+.1f}".format(*np.multiply(lead, 100))
+print("All labels, our masked model minus our ELMo:", interval)
 
 # %% tags=["demo", "claim"]
 share = {name: [each.mean() for each in by_labels] for name, by_labels in hits.items()}
 assert lead[1] < 0 < lead[2]
+assert max(share["our masked model, untrained"]) < 0.51  # the commonest sense's
 assert {round(100 * share[name][-1]) for name in ("our ELMo", "our masked model")} == {86}
 for trained, blank in zip(hits["our masked model"], hits["our masked model, untrained"]):
     assert probes.mean_with_interval(trained - blank)[1] > 0.05
@@ -1003,7 +1005,7 @@ if bert:
 # %% [markdown]
 r"""
 <!-- lecture: alike -->
-Our two trained models score alike, so their curves overlap and look like one. On half a million words, this probe sees no gain from the masked model. The masked model is far above its untrained self, so it owes its score to pre-training. An untrained ELMo got 72% in notebook 11, because even a random LSTM keeps a trace of the nearby words.
+Our two trained models score alike, so their curves overlap and look like one. On half a million words, this probe sees no gain from the masked model. The masked model is far above its untrained self, so it owes its score to pre-training. Untrained, it does no better than always giving the commonest sense. An untrained ELMo did far better, with 72% in notebook 11, because even a random LSTM keeps a trace of the nearby words.
 
 <!-- lecture: two_labels -->
 DistilBERT is far larger, and has read far more. With *two* labels for each sense it beats what ours do with all of them. That is why pre-training took over: plain text is nearly free, and it does the work of labels, which are not.

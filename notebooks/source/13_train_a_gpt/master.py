@@ -20,7 +20,7 @@ By the end of this notebook you will be able to
 - compare it fairly with models that have other tokens;
 - forecast what more text would buy, and say how far to trust the forecast.
 
-This notebook and the next two **go beyond the two university lectures** that notebooks 01 to 12 follow. Those are whole without them.
+This notebook and the next two **go beyond the main course**, which follows two university lectures and is whole at notebook 12.
 
 **Time:** two to three hours, with natural breaks after section 3 and while your model trains, and a little more for the optional parts. **You need:** notebooks 09 and 12, and the idea of byte-pair encoding from the end of 04. Nothing is downloaded.
 """
@@ -241,7 +241,7 @@ A piece at the start of a window has little to go on. So each epoch begins at a 
 
 ### Exercise 3 · Cut the windows
 
-Write `cut_windows(stream, T, offset)`, which returns the pair `(inputs, targets)`, two tensors of ids of shape $(n, T)$. `stream` is a tensor with one axis. The first window's inputs start at position `offset`, and each later window's start just after those of the one before. Make as many windows as have all their targets, and drop what is left. There is always room for one.
+Write `cut_windows(stream, T, offset)`, which returns the pair `(inputs, targets)`, two tensors of ids of shape $(n, T)$. `stream` is a tensor with one axis. The first window's inputs start at position `offset`, and each later window starts $T$ positions after the one before. Make as many windows as have all their targets, and drop what is left. There is always room for one.
 
 For example, this has the picture's shape, and returns `[[11, 12, 13], [14, 15, 16]]` and `[[12, 13, 14], [15, 16, 17]]`:
 
@@ -702,7 +702,7 @@ Now look at the right ends of the two AdamW lines, where the rate is ten times t
 
 Now the whole model gets the whole text: 4 epochs, in batches of 16 windows, with a peak rate of 0.005 and a decay of 0.3. Every part that you have written is at work. It takes a few minutes, so this is a good time for a break.
 
-Now and then the model stops to carry on from *we must*. The curve shows its perplexity for each *piece*. The dashed line is the mark to beat: a GPT on that line would spend as many bits on the dev text as the Kneser-Ney 5-gram does.
+Now and then training pauses, and the model writes on from *we must*. The curve shows its perplexity for each *piece*. The dashed line is the mark to beat: a GPT on that line would spend as many bits on the dev text as the Kneser-Ney 5-gram does.
 """
 
 # %% tags=["demo"]
@@ -764,7 +764,9 @@ r"""
 
 # %% [markdown]
 r"""
-To read on, we slide its window along by half of its length at a time, and score only the pieces that are new. As a control, a 5-gram gets the GPT's own pieces, which shows what the tokeniser does by itself. The course's log-linear model is smaller than yours: it knows 1,000 words, and must spell the rest. Any models that you kept in notebooks 07 to 09 join in.
+To read on, we slide its window along by half of its length at a time, and score only the pieces that are new. As a control, a 5-gram gets the GPT's own pieces, which shows what the tokeniser does by itself.
+
+The course's earlier models are in the chart too, with any that you kept in notebooks 07 to 09. Its log-linear model knows only 1,000 words, half as many as that of notebook 07, and must spell the rest.
 """
 
 # %% tags=["demo"]
@@ -811,7 +813,7 @@ assert min(model.notes["seconds"] for model in list(models.values())[5:8]) > 600
 
 # %% [markdown]
 r"""
-Your GPT beats counting, and the control shows that the pieces are not the reason. It ties with the feed-forward network. And it **loses** to the course's LSTM, to ELMo and to the Transformer of notebook 12. Each of those had over twice the training time, with dropout, and never had to learn to spell. But time is not the whole excuse. If you kept the LSTM that you trained yourself in notebook 09, it is in the chart: it had no longer than this GPT, and it wins too.
+Your GPT beats counting, and the control shows that the pieces are not the reason. It ties with the feed-forward network. And it **loses** to the course's LSTM, to ELMo and to the Transformer of notebook 12. Each of those had over twice the training time, with dropout, and left the spelling of rare words to a separate model. But time is not the whole excuse. If you kept the LSTM that you trained yourself in notebook 09, it is in the chart: it had no longer than this GPT, and it wins too.
 
 Reading on helps only a little. In notebook 12 it helped DistilGPT-2 a great deal, but using the sentences before is a skill, and half a million words are too few to teach much of it.
 

@@ -22,7 +22,7 @@ By the end of this notebook you will be able to
 - speed it up with a key-value cache, and work out what a token costs;
 - search with a beam, and let an N-gram guess ahead without changing what the model writes.
 
-**This notebook goes beyond the two university lectures** that notebooks 01 to 12 follow. Those are whole without it.
+**This notebook goes beyond the main course**, which follows two university lectures and is whole at notebook 12.
 
 **Time:** about three hours, in two sittings with a natural break after section 5, and a quarter of an hour more for the optional part. **You need:** notebook 12 ([13](13_train_a_gpt.ipynb) helps, but is not needed), and 3 GB of memory. The model is downloaded once, 273 MB. Without an internet connection the same cells run on a tiny random network, and no exercise needs the download. Everything here runs on the CPU.
 """
@@ -270,7 +270,7 @@ Move both words along, and the score stays. Move them apart, and it changes. To 
 <!-- lecture: rotation -->
 $$(a,\ b) \;\mapsto\; (a \cos\varphi - b \sin\varphi,\ \ a \sin\varphi + b \cos\varphi).$$
 
-One hand comes full circle, and would confuse a distance of 1 with one of 37. But a head's vectors have many numbers. In this notebook $d$ is their width, which notebook 12 called $d_k$, and not the width of $x$. That is enough for $d/2$ hands, and as in notebook 12 each turns more slowly than the last. There a hand was two adjacent entries. Here pair $i$, counted from 0, is made of the entries $i$ and $i + d/2$. At position $t$ it turns by
+One hand comes full circle, and would confuse a distance of 1 with one of 37. But a head's vectors have $d$ numbers, which is enough for $d/2$ hands. (Notebook 12 called this width $d_k$. Here $d$ is not the width of the whole model.) As in notebook 12, each hand turns more slowly than the last. There a hand was two adjacent entries. Here pair $i$, counted from 0, is made of the entries $i$ and $i + d/2$. At position $t$ it turns by
 
 <!-- lecture: angle -->
 $$\varphi = t \cdot \text{base}^{-2i/d} \ \text{ radians}.$$
@@ -1136,7 +1136,7 @@ r"""
 r"""
 Every pass yields at least one token, and the text is exactly what the network would have written alone. A bad draft can only waste time.
 
-Our cheap model is the trigram table that you wrote in notebook 03, counted on the network's tokens. It makes up to three guesses, and stops at a context that it has never seen. We try it twice: counted on seven speeches, to go on with a speech, and counted on nothing but the prompt, for a task that is mostly copying. In the output, a bar `|` ends each pass.
+Our cheap model is a trigram table like the one that you wrote in notebook 03, counted on the network's tokens. It makes up to three guesses, and stops at a context that it has never seen. We try it twice: counted on seven speeches, to go on with a speech, and counted on nothing but the prompt, for a task that is mostly copying. In the output, a bar `|` ends each pass.
 """
 
 # %% tags=["demo"]

@@ -23,7 +23,7 @@ By the end you will be able to
 - train on preferences, and recognise a model that has learnt the wrong lesson;
 - test whether a model's confidence can be trusted, and find it the facts that it lacks.
 
-This notebook goes beyond the two university lectures that notebooks 01 to 12 follow. Those are whole without it.
+**This notebook goes beyond the main course**, which follows two university lectures and is whole at notebook 12.
 
 **Time:** two to three hours, with a natural break after section 3, and twenty minutes more for the optional parts. **You need:** notebook 12, and 3 GB of memory. We use **SmolLM2-135M**, the causal Transformer of 30 layers that [notebook 14](14_modern_models.ipynb) takes apart, in two versions. Each is downloaded once, and is 273 MB. Without them your code runs on a tiny random network, and the cells show recorded results and say so. No exercise needs a download.
 """
@@ -227,7 +227,7 @@ The model knew its capitals before it met our prompt, so that proves little. For
 
 The control has the same words and the same letters, but the letters are shuffled among the examples. It shows the format as well as before, and teaches nothing else.
 
-The words, and all the questions and answers in this notebook, were written for it by a language model.
+A language model wrote these lists of words for us, and all of this notebook's questions and answers.
 """
 
 # %% tags=["demo"]
@@ -445,7 +445,7 @@ We could **fine-tune** all 135 million weights on such replies. But training kee
 
 ### A thin change
 
-Fine-tuning turns each matrix $W$ into $W$ plus a change. The bet of **low-rank adaptation**, or **LoRA**, is that a simple change will do. It freezes $W$, and learns the change as the product of two thin matrices, $A$ and $B$. As in `nn.Linear`, each has a row for each
+Fine-tuning turns each matrix $W$ into $W$ plus a change. The bet of **low-rank adaptation**, or **LoRA**, is that a simple change will do. It freezes $W$, and learns the change as the product of two thin matrices, $A$ and $B$ (so in this section $B$ is not the size of a batch). As in `nn.Linear`, each has a row for each
 output, so we write the input vector $x$ as a column, on the right:
 
 <!-- lecture: lora -->
@@ -746,7 +746,7 @@ To imitate good replies, someone must write them. It is far easier to look at tw
 
 ### From choices to numbers
 
-Suppose that each reply has a hidden number, its **reward** $r$, and that a judge tends to choose the higher one. The **Bradley-Terry model** makes that exact, with the sigmoid $\sigma(a) = 1 / (1 + e^{-a})$ of notebook 09:
+Suppose that each reply has a hidden number, its **reward** $r$ (no longer a rank), and that a judge tends to choose the higher one. The **Bradley-Terry model** makes that exact, with the sigmoid $\sigma(a) = 1 / (1 + e^{-a})$ of notebook 09:
 
 <!-- lecture: bradley_terry -->
 $$P(\text{the judge chooses } y \text{ over } y') = \sigma\big(r(y) - r(y')\big).$$
@@ -964,7 +964,7 @@ assert max(silent[:3]) <= 1 and silent[3] >= 3
 
 # %% [markdown]
 r"""
-With $\beta = 0.5$ it works. The model answers briefly, and is right nearly as often as before. The control still rambles, so it was the judge's choices that did it. (With 24 questions, trust a difference such as 22 against 0, and not one of two or three.)
+With $\beta = 0.5$ it works. The model answers briefly, and is right nearly as often as before. The control still rambles, so it was the judge's choices that did it. (With only 24 questions, trust 22 against 0, but not 22 against 20.)
 
 With $\beta = 0.1$ it has found what our reward model found: on some questions it says nothing, and on many it no longer gives the answer. This is **reward hacking**. Training delivers what the data rewards, which is seldom quite what we meant. Real judges have their own soft spots, for replies that are long, or sure of themselves, or that agree with them, and real assistants learn those.
 
@@ -1177,7 +1177,7 @@ With the right paragraph, the same weights get most of the answers, though not a
 
 ### Exercise 9 ★ · Retrieve before answering
 
-Treat each passage as a tiny language model, and ask which of them would be likeliest to write the question. A unigram model of so few words gives most questions probability 0. So we interpolate it, as in notebook 04, with the unigram model of the whole library:
+Treat each paragraph, or *passage*, as a tiny language model, and ask which of them would be likeliest to write the question. A unigram model of so few words gives most questions probability 0. So we interpolate it, as in notebook 04, with the unigram model of the whole library:
 
 $$P(w \mid \text{passage}) = \lambda\, \frac{\text{count of } w \text{ in the passage}}{\text{length of the passage}} + (1 - \lambda)\, \frac{\text{count of } w \text{ in all the passages}}{\text{their total length}}.$$
 

@@ -61,6 +61,9 @@ print(texts.dev[:400])
 
 # %% [markdown]
 r"""
+Your model is scored on a series of passages, each of about 2,000 characters, from different places. Here they come from dev. The grader's come from a **test text**
+that is in neither train nor dev, and are picked by your course's secret seed.
+
 You write one function, `entry(text, alphabet)`. It trains a model on `text`, and returns a function `predict(history)`.
 
 - `history` is a string: a line end, and then all of the scored text so far. Each call gets one more character than the last. Nothing marks where one passage ends and the next begins.
@@ -75,15 +78,12 @@ r"""
 
 # %% [markdown]
 r"""
-Your score is the mean surprisal of the $N$ characters $c_1, \dots, c_N$ of the scored text, in **bits per character**. Lower is better.
+Your score is the mean surprisal of the $T$ characters $x_1, \dots, x_T$ of the scored text, in **bits per character**. Lower is better.
 
-$$\frac{1}{N} \sum_{i=1}^{N} -\log_2 P(c_i \mid c_1, \dots, c_{i-1})$$
+$$\frac{1}{T} \sum_{t=1}^{T} -\log_2 P(x_t \mid x_1, \dots, x_{t-1})$$
 
 If the text is `go` and a line end, and you give those three 1/8, 1/2 and 1/4, you score (3 + 1 + 2) / 3 = 2. As notebook 05 showed, this is the one measure
 that is fair between models of characters, of word pieces and of words.
-
-The scored text is a series of passages, each of about 2,000 characters, from different places. Here they come from dev. The grader's come from a **test text**
-that is in neither train nor dev, and are picked by your course's secret seed.
 
 ## 2. A working entry
 
@@ -127,6 +127,8 @@ project.compare(longer, first)
 
 # %% tags=["demo", "claim"]
 assert project.compare(longer, first).interval[1] < 0
+longest = project.score(lambda text, alphabet: starter(text, alphabet, length=7), rules)
+assert project.compare(longest, first).interval[0] > 0
 
 # %% [markdown]
 r"""
@@ -141,21 +143,24 @@ Your entry earns an equal share of its points for each **baseline** that it beat
 | Trigram of words | Kneser-Ney on the words seen at least twice, which spells the others |
 | 7-gram and word trigram, mixed | Half of each |
 
-They are trained on the same text as your entry, and the audit shows their scores. The last one takes more than one idea. Test passages are easier or harder than
+They are trained on the same text as your entry, and the audit shows their scores. To beat the last one you will need more than one idea. Test passages are easier or harder than
 dev for every model, so watch your lead and not your score, and leave some room: a lead that only just counts on dev may not count there.
 
 Your course may also show a leaderboard. Your rank earns nothing, so helping a classmate to understand something costs you nothing either.
 
 ## 4. Routes
 
-You may use all of `lmcourse`, apart from its trained models and its corpus. Four parts in `project` save you the plumbing. Each gives a `predict` function. Predicting comes out of your budget too, and can cost far more than training: on our machine, scoring takes about 5 s with a 7-gram or with `Spelt` on words, 13 s with `Spelt` on word pieces, and next to nothing for a **cache**, which counts what the scored text has said so far. (It is not the key-value cache of notebook 14.)
+You may use all of `lmcourse`, apart from its trained models and its corpus. Four parts in `project` save you the plumbing. Each gives a `predict` function.
 
 | Part | Gives |
 |---|---|
 | `character_ngram(text, alphabet, order, smoothing=None)` | An N-gram model of characters. `by_character(model, alphabet)` does the same for any of the course's models whose tokens are characters |
-| `Spelt(model, alphabet)` | Any `LanguageModel` of words or word pieces, one character at a time. Train that on `project.sentences_of(text)` |
+| `Spelt(model, alphabet)` | Any of the course's models of words or word pieces, one character at a time. Train that on `project.sentences_of(text)` |
 | `mixture(parts, weights)` | The weighted mean of several `predict` functions |
-| `with_cache(base, alphabet, length, strength)` | `base`, plus counts of what followed the last `length` characters in the history. As in add-alpha, but with `strength` imagined counts that are shared out as `base` says. Start from a length of 12 and a strength of 5 |
+| `with_cache(base, alphabet, length, strength)` | `base`, with a cache added. Start from a length of 12 and a strength of 5 |
+
+A **cache** counts what the scored text has said so far, since a passage about Korea will say *korea* again. This one counts what has followed the last `length` characters in the history.
+It smooths those counts as add-alpha does, but with `strength` imagined counts that are shared out as `base` says. (It has nothing to do with the key-value cache of notebook 14.)
 
 How can a model of words predict a character? Say that it gives *the* 0.3, *this* 0.1 and *we* 0.6. Then `t` has probability 0.4. After `th`, the letter `e` has 0.3 / 0.4.
 `Spelt` does those sums, and shares the probability of UNK among all the words that could be spelt. Here it is at work.
@@ -173,15 +178,17 @@ project.score(word_bigram, rules)
 
 # %% [markdown]
 r"""
+Predicting comes out of your budget too, and can cost far more than training. On our machine, scoring takes about 5 s with a 7-gram or with `Spelt` on words, 13 s with `Spelt` on word pieces, and next to nothing for a cache.
+
 Pick two or three of these routes, and follow them with care. None is sure to pay.
 
 | Route | From | Try |
 |---|---|---|
-| Smoothing | 04 | The starter falls apart as its context grows. Back off or interpolate, and tune the order |
+| Smoothing | 04 | A fourth character helped the starter, but go on lengthening its context and it falls apart. Back off or interpolate, and tune the order |
 | Words | 03, 04 | Which order, and which `min_count`? What becomes of a word that was seen once? |
 | Word pieces | 04, 13 | Learn merges with `lmcourse.bpe.learn_merges`, cut the sentences with a `bpe.Segmenter`, and give the model to `Spelt` |
 | Mixtures | 05 | Models that make different mistakes insure each other. Should the weights be the same at the start of a word as at its end? Could they follow whichever part has predicted this word best so far? |
-| A cache | 05 | A passage about Korea will say *korea* again. You may learn from the history: its words, its long repeats, or your mixture's weights |
+| A cache | Above | `with_cache` is one of many. You may learn anything from the history: its words, its long repeats, or your mixture's weights |
 | Features | 07 | Take the log probabilities of several models as the features of a softmax, and learn their weights by gradient descent |
 | A network | 08, 09, 12 | On this budget a network alone will lose to the counts. But it makes other mistakes, so try it in a mixture |
 
@@ -214,8 +221,8 @@ from call to call. A `predict` may return a tensor.
 
 ### Two rules
 
-**Learn only from what you are given.** An entry learns from `text` and from the history, and from nothing else: not from dev, a file, `lm.load_corpus`, `lm.load_model` or a download. To fit
-weights inside it, hold out a part of `text`. Settings that you tuned on dev are fine, and so is a little general knowledge, such as which letters are vowels.
+**Learn only from what you are given.** An entry learns from `text` and from the history, and from nothing else: not from dev, a file, `lm.load_corpus`, `lm.load_model` or a download. A handful of numbers that you
+tuned on dev and typed in are fine, such as an order or a mixture's weights. So is a little general knowledge, such as which letters are vowels. Anything larger must be fitted inside `entry`, on `text` or a held-out part of it.
 
 **Count steps, not seconds.** Never train until a timer runs out. Your time is measured from outside, but `time.time()` and its like stand still for an entry, and its random numbers are seeded, so it gets the same score however busy the grader is. It has one core.
 
@@ -297,8 +304,8 @@ r"""
 
 An entry that clearly breaks a rule earns no points. Where the audit only has a doubt, a person reads the evidence and decides.
 
-The grader's machine may be slower than yours, so the audit tells you your margin. Aim to use no more than two thirds of the time. Over the budget of time or memory your points wait for a person, and
-at twice the budget your entry is stopped.
+The grader's machine may be slower than yours, so the audit tells you your margin. Aim to use no more than two thirds of the time. If you go over the budget of time or memory, a person decides your points.
+At twice the budget your entry is stopped.
 
 To choose your name on the leaderboard, put it between the quotation marks. Everybody in the class can read it. If you leave it empty you get a code, and you can find your row by your score.
 """
