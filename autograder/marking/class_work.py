@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.books.result import RESULT_FILE, Result, load_result
+from autograder.course.folder_contents import work_files
 from autograder.course.folders import Course
 from autograder.course.settings import read_seed
 from autograder.marking.likeness_order import likeness_order
@@ -47,13 +48,13 @@ class ClassWork:
     def folder(self, student: str) -> Path:
         return self._graded / student / self._name
 
-    def submitted(self, student: str) -> Path | None:
-        if student not in self._course.handed_in:
-            del self._course.handed_in  # the student was imported after the folders were listed
-        return self._course.submission(student, self._name)
+    def documents(self, student: str) -> list[Path]:
+        """What was handed in besides notebooks."""
+        folder = self._submitted(student)
+        return [path for path in work_files(folder) if path.suffix != ".ipynb"] if folder else []
 
     def team(self, student: str) -> str:
-        folder = self.submitted(student)
+        folder = self._submitted(student)
         return str(load_record(folder / RECEIPT_FILE).get("team", "")) if folder else ""
 
     def result(self, student: str) -> Result | None:
@@ -85,6 +86,12 @@ class ClassWork:
         if question.id not in self._lineups:
             self._lineups[question.id] = self._lined_up(question)
         return self._lineups[question.id]
+
+    def _submitted(self, student: str) -> Path | None:
+        if folder := self._course.submission(student, self._name):
+            return folder
+        del self._course.handed_in  # the work was imported after the folders were listed
+        return self._course.submission(student, self._name)
 
     def _lined_up(self, question: Question) -> Lineup:
         authors, texts = defaultdict(list), {}

@@ -128,7 +128,7 @@ class Page(Handler):
 
     def _send_document(self) -> None:
         """As a download, so that nothing in it runs as part of this site."""
-        numbered = enumerate(self.site.views.documents(self.student()), start=1)
+        numbered = enumerate(self.desk.work.documents(self.student()), start=1)
         path = {str(number): path for number, path in numbered}.get(self.field("number"))
         if path is None:
             raise HTTPError(404)

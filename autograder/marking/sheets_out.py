@@ -13,7 +13,6 @@ from autograder.marking.desk import Desk
 from autograder.marking.notebook_work import MarkersCopy
 from autograder.marking.questions import Question
 from autograder.marking.queue import Queue
-from autograder.marking.views import Views
 from lmcourse.support.atomic_files import replace_file
 
 ANSWER, MARK, COMMENT, MARKER, KEY, ITEM = "answer", "mark", "comment", "marker", "key", "item "
@@ -66,7 +65,8 @@ def write_sheet(
 
 def _answers(desk: Desk, question: Question, unfit: list[Answer]) -> Iterator[tuple[Answer, str]]:
     """One of each that are identical, with its text. What a cell cannot hold goes to `unfit`."""
-    queue, views, seen = Queue.of(desk, question, holder=""), Views(desk), set()
+    queue = Queue.of(desk, question, holder="")
+    seen = set()
     answers = desk.answers.read(question, None)
     for answer in (answers[student] for student in queue.free if student in answers):
         if (alike := (answer.identity, answer.given.judgement, answer.tested)) in seen:
@@ -79,7 +79,8 @@ def _answers(desk: Desk, question: Question, unfit: list[Answer]) -> Iterator[tu
             parts += ["[Elsewhere in the notebook:]", *notes]
         text = "\n\n".join(parts) or "[Nothing is in the answer's cell.]"
         has_pictures = any(piece.pictures for piece in work.answer + work.elsewhere)
-        if has_pictures or work.problem or len(text) > _MAX_CELL or views.documents(answer.student):
+        has_files = bool(desk.work.documents(answer.student))
+        if has_pictures or has_files or work.problem or len(text) > _MAX_CELL:
             unfit.append(answer)
         else:
             yield answer, text

@@ -6,13 +6,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from autograder.books.mark_history import EarlierMark, read_history
 from autograder.books.mark_log import Given, Kind
 from autograder.books.rubrics import Rubric
-from autograder.course.folder_contents import work_files
 from autograder.course.spreadsheet_text import number_text
 from autograder.marking.answer_book import Answer
 from autograder.marking.desk import Desk
@@ -64,7 +62,7 @@ class Views:
             "draft": outcome.draft or _draft_of(model or answer, rubric),
             "queue": queue,
             "holder": queue.held.get(answer.identity),
-            "documents": self.documents(answer.student),
+            "documents": desk.work.documents(answer.student),
         }
 
     def whole_work(self, student: str) -> Values:
@@ -79,7 +77,7 @@ class Views:
             "result": self._desk.work.result(student),
             "parts": parts,
             "own_cells": copy.own_cells,
-            "documents": self.documents(student),
+            "documents": self._desk.work.documents(student),
         }
 
     def all_answers(self, question: Question) -> Values:
@@ -109,11 +107,6 @@ class Views:
     def class_list(self) -> Values:
         self.__dict__.pop("_names", None)  # the roster may have changed
         return {"students": sorted(self._desk.graded_students(), key=self.name_of)}
-
-    def documents(self, student: str) -> list[Path]:
-        """What was handed in besides notebooks."""
-        folder = self._desk.work.submitted(student)
-        return [path for path in work_files(folder) if path.suffix != ".ipynb"] if folder else []
 
     def name_of(self, student: str) -> str:
         name = self._names.get(student)

@@ -52,6 +52,14 @@ def test_the_same_words_with_other_notes_or_files_are_not_identical(term, desk):
     assert [path.name for path in window.open("attached").shown["documents"]] == ["essay.pdf"]
 
 
+def test_files_that_arrive_while_people_mark_are_shown(term, desk):
+    hand_in(term.root, "late", "02_chain_rule", {})
+    window = Window(desk, "Ana").open("ada")
+    hand_in(term.root, "late", NAME, as_saved(solved()) | {"essay.pdf": b"%PDF"})
+    term.grade()
+    assert [path.name for path in window.open("late").shown["documents"]] == ["essay.pdf"]
+
+
 def test_a_late_twin_is_offered_the_same_mark(term, desk):
     window = Window(desk, "Ana").open("ada").save(1, 2, comment="Good.")
     hands_in(term, "late", ANSWERS["ada"])
