@@ -34,6 +34,10 @@ class HandMark:
     def __bool__(self) -> bool:
         return self.score is not None or self.extra is not None or bool(self.comment)
 
+    def is_waiting(self, tested: float | None) -> bool:
+        """Whether a cell with this mark, and these points from its test, needs a person."""
+        return tested is None if self.score is None else self.is_flagged
+
 
 @dataclass(frozen=True)
 class EarlierMark:

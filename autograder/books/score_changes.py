@@ -64,7 +64,7 @@ def _grades(result: Result, given: Mapping[str, HandMark]) -> list[CellGrade]:
     grades = []
     for mark in result.marks if result.status == Status.GRADED else []:
         hand = given.get(mark.cell, HandMark())
-        is_waiting = mark.points is None if hand.score is None else hand.is_flagged
+        is_waiting = hand.is_waiting(mark.points)
         grades.append(CellGrade(mark.cell, mark.points, hand.score, hand.extra, is_waiting))
     return grades
 

@@ -1,6 +1,5 @@
 """The notebook that a marker reads: the source, with the student's work and our reports in it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from html import escape
@@ -9,6 +8,7 @@ from typing import Any
 from autograder.books.mark_history import EarlierMark, History
 from autograder.books.result import Result
 from autograder.course.assignment import Assignment
+from autograder.course.releasing import without_marker_lines
 from autograder.grading.intake.answers import SubmittedWork
 from autograder.grading.sanitising import Sanitiser
 from lmcourse.exercises.report import Report
@@ -89,9 +89,7 @@ def _is_written(cell: Cell) -> bool:
 
 
 def _rubric(source_index: int, model: RawCell) -> RawCell:
-    lines = [
-        line for line in model["source"].split("\n") if not re.match(r"### \w+ SOLUTION", line)
-    ]
+    lines = without_marker_lines(model["source"]).splitlines()
     text = "\n".join(f"> {line}" for line in ["**For the marker: the model answer.**", "", *lines])
     cell = {"cell_type": "markdown", "id": f"rubric-{source_index}", "metadata": {}, "source": text}
     return cell | ({"attachments": model["attachments"]} if "attachments" in model else {})

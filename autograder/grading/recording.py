@@ -101,7 +101,7 @@ class Recorder:
                 "auto_score": points,
                 "manual_score": mark.score,
                 "extra_credit": mark.extra,
-                "needs_manual_grade": points is None if mark.score is None else mark.is_flagged,
+                "needs_manual_grade": mark.is_waiting(points),
             }
         return values
 

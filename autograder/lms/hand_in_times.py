@@ -17,7 +17,7 @@ def times_in(listing: Listing, people: People, calendar: Calendar) -> dict[str, 
     """By student, as they are written. Every one of them can be read."""
     if (column := listing.column_of("time")) is None:
         return {}
-    for row in listing.students():
+    for row in listing.students:
         try:
             if (text := listing.cell(row, column)) not in ("", "-"):
                 calendar.read(text)
@@ -41,7 +41,7 @@ def take_times(course: Course, name: str, listing: Listing) -> list[str]:
         raise ValueError(f"{listing.file} has no column of times. Head one with `time`.")
     people = load_people(course)
     said = _set_times(course, name, times_in(listing, people, course.calendar))
-    listed = list(listing.students().values())
+    listed = list(listing.students.values())
     if strangers := [str(w) for w, m in zip(listed, people.match_all(listed)) if not m.person]:
         said.append(
             f"Left aside, as the row is no one student of this course. {some_of(strangers)}"

@@ -88,7 +88,7 @@ class _Importer:
         for entry in entries:
             self.ledger.unplaced.pop(entry.path, None)
         self.ledger.ignored.extend(set(self.told.ignored) - set(self.ledger.ignored))
-        if any(d.written_time for each in self.deliveries.values() for d in each):
+        if self._has_times():
             note_zone(self.course)
         cut_short = Unplaced("It was cut short. Run it again.", "", list(self.deliveries))
         self._save_ledger({f"The import of {self.source.name}": cut_short})
@@ -104,10 +104,9 @@ class _Importer:
         lines += [f"  {who}: {' '.join(said)}" for who, said in self.remarks.items() if said]
         for team in dict.fromkeys(placement.team_of.values()):
             lines.append(f"  The work of {team} is for {', '.join(placement.teams.members[team])}.")
-        has_times = any(d.written_time for each in self.deliveries.values() for d in each)
         here = {*course.submissions(self.name), *placement.uploads}
         absent = [p.id for p in self.people.by_id.values() if p.enrolled and p.id not in here]
-        if system in _NO_TIMES and not has_times:
+        if system in _NO_TIMES and not self._has_times():
             lines.append(_NO_TIMES[system])
         for heading, students in {
             "Known by their name alone": placement.by_name,
@@ -120,6 +119,9 @@ class _Importer:
             lines.append(f"Not placed ({len(unplaced)}):")
             lines += [f"  {path}\n    {each.reason}" for path, each in unplaced.items()]
         return lines
+
+    def _has_times(self) -> bool:
+        return any(d.written_time for each in self.deliveries.values() for d in each)
 
     def _teams(self) -> Teams:
         """Those of this assignment's own roster, or else the course's."""
@@ -150,7 +152,7 @@ class _Importer:
         if roster is None or roster.column_of("participant") is None:
             return {}
         times = times_in(roster, self.people, calendar)
-        listed = {key for who in roster.students().values() for key in who.keys}
+        listed = {key for who in roster.students.values() for key in who.keys}
         is_old = roster.saved_at < self.source.stat().st_mtime - _TOGETHER_SECONDS
         for student in times.keys() & self.placement.uploads.keys():
             keys = {key for upload in self.placement.uploads[student] for key in upload.who.keys}

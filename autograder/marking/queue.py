@@ -57,6 +57,13 @@ class Queue:
         return order[at:] + order[:at]
 
 
+def waiting_queues(desk: Desk, holder: str) -> list[Queue]:
+    """Of the questions in which any answer waits."""
+    questions = filter(desk.answers.waiting, desk.questions.values())
+    queues = (Queue.of(desk, question, holder) for question in questions)
+    return [queue for queue in queues if queue.waiting]
+
+
 def next_waiting(
     desk: Desk, holder: str, question: Question | None = None, after: str | None = None
 ) -> tuple[Question, str] | None:

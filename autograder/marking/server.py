@@ -16,7 +16,7 @@ from tornado.web import Application, HTTPError, RequestHandler
 from autograder.marking.desk import Desk
 from autograder.marking.handlers import Action, NoLink, Page, Site, Team
 from autograder.marking.markers import INSTRUCTOR
-from autograder.marking.queue import Queue
+from autograder.marking.queue import waiting_queues
 from autograder.marking.views import Views
 from lmcourse.support.listening import listening
 
@@ -83,8 +83,7 @@ def serve(
 
 def _what_waits(desk: Desk) -> str:
     """Lining the answers up here also keeps the first page from waiting for it."""
-    waiting = filter(desk.answers.waiting, desk.questions.values())
-    queues = [Queue.of(desk, question, "") for question in waiting]
+    queues = waiting_queues(desk, holder="")
     count, different = sum(len(q.waiting) for q in queues), sum(q.different for q in queues)
     return f"{desk.name}. Answers that wait: {count}. Different ones: {different}."
 

@@ -17,7 +17,7 @@ from autograder.marking.desk import Desk
 from autograder.marking.drafts import Draft
 from autograder.marking.notebook_work import MarkersCopy
 from autograder.marking.questions import Question
-from autograder.marking.queue import Queue
+from autograder.marking.queue import Queue, waiting_queues
 from autograder.marking.sitting import Outcome
 from autograder.students.roster import load_people
 from lmcourse.exercises.report import Report
@@ -49,7 +49,7 @@ class Views:
         desk, place = self._desk, outcome.place
         values = {"outcome": outcome, "to_undo": desk.answers.log.last_to_undo(marker)}
         if place is None:
-            return values | {"queues": self._waiting_queues(window)}
+            return values | {"queues": waiting_queues(desk, window)}
         question, twins = place.question, desk.twins(place.question, place.student)
         answer, rubric = twins[0], desk.rubric(question)
         queue = Queue.of(desk, question, window)
@@ -115,11 +115,6 @@ class Views:
     @cached_property
     def _names(self) -> dict[str, str]:
         return {id: person.name for id, person in load_people(self._desk.course).by_id.items()}
-
-    def _waiting_queues(self, window: str) -> list[Queue]:
-        waiting = filter(self._desk.answers.waiting, self._desk.questions.values())
-        queues = (Queue.of(self._desk, question, window) for question in waiting)
-        return [queue for queue in queues if queue.waiting]
 
     def _answer(self, question: Question, answer: Answer, copy: MarkersCopy) -> Values:
         marks = [mark for mark in answer.result.marks if mark.cell in question.part.cells]

@@ -1,9 +1,7 @@
 """A quiz as files: pages to print, and the same questions for an LMS."""
 
 import hashlib
-import io
 import re
-import zipfile
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import count
@@ -13,6 +11,7 @@ from typing import Any
 from autograder.marking.templating import templates_of
 from autograder.quizzes.oral_sheets import Sheet
 from autograder.quizzes.papers import Paper
+from autograder.shipping.project import zip_bytes
 from lmcourse.support.atomic_files import replace_file
 
 PAPER_FILES = r"(paper|key)-\d+\.html|qti\.zip|moodle\.xml"
@@ -36,7 +35,7 @@ def paper_files(papers: Sequence[Paper]) -> dict[str, bytes]:
         "imsmanifest.xml": _filled("imsmanifest.xml", id=id),
         f"{id}/{id}.xml": _filled("qti.xml", id=id, title=title, questions=questions),
     }
-    return files | {"qti.zip": _zipped(package)}
+    return files | {"qti.zip": zip_bytes(package)}
 
 
 def oral_files(title: str, sheets: Sequence[Sheet]) -> dict[str, bytes]:
@@ -74,12 +73,3 @@ def _files_in(folder: Path) -> list[Path]:
 def _filled(template: str, **values: Any) -> bytes:
     text = _templates_of("autograder.quizzes").get_template(template).render(values)
     return _NOT_IN_XML.sub("\ufffd", text).encode("utf-8", "replace")
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    """With no dates, so that the same quiz is the same file."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()

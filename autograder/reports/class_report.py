@@ -13,6 +13,7 @@ from autograder.books.result import Result, Status
 from autograder.books.rubrics import RUBRIC_HEADING
 from autograder.books.standings import Standing, Standings
 from autograder.course.outline import Part
+from autograder.course.releasing import without_marker_lines
 from autograder.reports import likeness
 from autograder.reports.rendering import render
 from lmcourse.exercises.checking import NOT_OWN
@@ -134,7 +135,7 @@ def _listed(exercises: Sequence[str]) -> str:
 def _alike(standings: Standings, summary: PartSummary) -> list[likeness.Group]:
     assignment, id = standings.assignment, summary.part.id
     model = assignment.cells[assignment.index_by_id[id]].source.split(RUBRIC_HEADING)[0]
-    references = {"the model answer": summary.shape(model.replace("### BEGIN SOLUTION", ""))}
+    references = {"the model answer": summary.shape(without_marker_lines(model))}
     file = standings.course.contracts.get(id)
     if summary.part.is_written or file is None:
         return likeness.alike(summary.shapes, references)

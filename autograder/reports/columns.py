@@ -68,11 +68,11 @@ def column_for(listing: Listing, course: Course, name: str, max_score: float) ->
 
 def maximum_of(listing: Listing, column: int) -> float | None:
     if (moodles := listing.column_of("maximum")) is not None:
-        return number_in(listing.cell(min(listing.students()), moodles))
+        return number_in(listing.cell(min(listing.students), moodles))
     stated = rf"(?i)(?:Total Pts|MaxPoints): ?(?:up to )?({_NUMBER})"
     if found := re.search(stated, listing.headings[column]):
         return number_in(found[1])
-    above = range(listing.header + 1, min(listing.students()))  # Canvas's Points Possible
+    above = range(listing.header + 1, min(listing.students))  # Canvas's Points Possible
     return next(filter(None, (number_in(listing.cell(row, column)) for row in above)), None)
 
 
@@ -86,7 +86,7 @@ def _is_for_grades(heading: str) -> bool:
 
 def _may_be_filled(listing: Listing, column: int, max_score: float) -> bool:
     """A lone column with a title of its own may be for other work, whose grades it holds."""
-    is_empty = all(number_in(listing.cell(row, column)) is None for row in listing.students())
+    is_empty = all(number_in(listing.cell(row, column)) is None for row in listing.students)
     is_plain = _PLAIN_HEADING.fullmatch(listing.headings[column]) is not None
     return is_empty or is_plain or maximum_of(listing, column) == max_score
 

@@ -26,7 +26,7 @@ def fill_template(
         column = named_column(listing, heading)
     else:
         column = column_for(listing, standings.course, standings.name, standings.max_score)
-    factor, listed = _factor(listing, column, standings.max_score, scale), listing.students()
+    factor, listed = _factor(listing, column, standings.max_score, scale), listing.students
     by_id = {standing.person.id: standing for standing in standings.students}
     filled: dict[Place, float] = {}
     placed: dict[int, str] = {}

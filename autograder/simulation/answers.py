@@ -2,12 +2,12 @@
 
 import ast
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from autograder.course.releasing import without_marker_lines
 from lmcourse.support.notebook_file import as_cell, joined_text
 
 Notebook = dict[str, Any]
@@ -80,7 +80,7 @@ def read_notebook(path: Path) -> Notebook:
 
 def model_answers(source: Notebook) -> dict[str, str]:
     cells = [cell for cell in map(as_cell, source["cells"]) if cell.is_answer]
-    return {c.grade_id: re.sub(r"(?m)^ *### \w+ SOLUTION\n?", "", c.source).rstrip() for c in cells}
+    return {c.grade_id: without_marker_lines(c.source).rstrip() for c in cells}
 
 
 def filled_in(released: Notebook, answers: Mapping[str, str]) -> Notebook:

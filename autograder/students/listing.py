@@ -57,12 +57,9 @@ class Listing:
     def column_of(self, role: str) -> int | None:
         return next((column for column, its in self.roles.items() if its == role), None)
 
+    @cached_property
     def students(self) -> dict[int, Identity]:
         """By row. Blank rows, repeated headings, totals and Canvas's own rows are left out."""
-        return self._students
-
-    @cached_property
-    def _students(self) -> dict[int, Identity]:
         rows = range(self.header + 1, len(self.sheet.rows))
         found = {row: self._identity(row) for row in rows if self._may_be_student(row)}
         # A value that several have, such as N/A, is nobody's id.
@@ -77,7 +74,7 @@ class Listing:
 
     def values_of(self, role: str, people: People) -> dict[str, str]:
         """What a column holds for each student of the course, where it holds anything."""
-        column, listed = self.column_of(role), self.students()
+        column, listed = self.column_of(role), self.students
         values: dict[str, str] = {}
         for row, match in zip(listed, people.match_all(list(listed.values()))):
             if column is None or not match.person or self.cell(row, column) in ("", "-"):
@@ -94,7 +91,7 @@ class Listing:
         """Bytes cannot tell Western Europe's letters from those of other regions."""
         if self.sheet.encoding != WESTERN or self.is_encoding_stated:
             return []
-        names = [who.name for who in self.students().values()]
+        names = [who.name for who in self.students.values()]
         cells = [*names, *(cell for row in self.sheet.rows for cell in row)]
         accented = list(dict.fromkeys(text for text in cells if not text.isascii()))
         names = [text for text in accented if text in names] or accented
@@ -151,7 +148,7 @@ def read_listing(path: Path, encoding: str | None = None) -> Listing:
             "head the columns with some of: name, username, email, id."
         )
     listing = max(found, key=_fit)
-    if not listing.students():
+    if not listing.students:
         raise ValueError(f"{path.name} has headings, but no students. Export it again.")
     return listing
 

@@ -70,16 +70,16 @@ def listing(tmp_path):
 
 @pytest.mark.parametrize("how", SAVED)
 def test_a_roster_reads_the_same_however_it_was_saved(listing, how):
-    assert list(listing(SAVED[how]).students().values()) == STUDENTS
+    assert list(listing(SAVED[how]).students.values()) == STUDENTS
 
 
 @pytest.mark.parametrize("how", SAVED)
 def test_filling_a_cell_changes_no_other(listing, how):
     before = listing(SAVED[how])
-    row = max(before.students())
+    row = max(before.students)
     after = listing(before.sheet.filled({(row, 6): 10.5}))
     assert after.cell(row, 6) == ("10,5" if how == "semicolons" else "10.5")
-    assert after.students() == before.students()
+    assert after.students == before.students
 
 
 @pytest.mark.parametrize("how", sorted(SAVED.keys() - {"workbook"}))
@@ -97,7 +97,7 @@ def test_seeded_rosters_read_the_same_in_every_encoding(listing):
         text = "\r\n".join(map(rng.choice(",;\t").join, rows))
         for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"):
             if (raw := text.encode(encoding, "ignore")).decode(encoding) == text:
-                assert [who.name for who in listing(raw).students().values()] == names, encoding
+                assert [who.name for who in listing(raw).students.values()] == names, encoding
 
 
 def test_a_workbook_that_is_all_empty_cells_is_refused(listing):
@@ -114,7 +114,7 @@ def test_moodles_english_worksheet_is_read_with_its_columns_in_any_order(listing
         "Maximum Grade,Full name,Last modified (submission),Grade,Identifier\n"
         "12.00,Al Bo,-,,Participant 7731\n"
     )
-    assert list(read.students().values()) == [Identity("Al Bo", (("participant", "7731"),))]
+    assert list(read.students.values()) == [Identity("Al Bo", (("participant", "7731"),))]
     assert (read.column_of("maximum"), read.column_of("time")) == (0, 2)
 
 
