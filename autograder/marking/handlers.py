@@ -17,8 +17,8 @@ from autograder.marking.desk import Desk
 from autograder.marking.drafts import Draft, read_number
 from autograder.marking.markers import INSTRUCTOR
 from autograder.marking.sitting import Outcome, Place, Sitting
-from autograder.marking.templating import templates_of
 from autograder.marking.views import Views
+from autograder.templating import templates_of
 from lmcourse.support.prose import typed_prose
 
 _STATIC = Path(__file__).with_name("static")

@@ -3,22 +3,19 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from autograder.marking.templating import templates_of
 from autograder.quizzes.oral_sheets import Sheet
 from autograder.quizzes.papers import Paper
 from autograder.shipping.project import zip_bytes
+from autograder.templating import render
 from lmcourse.support.atomic_files import replace_file
 
 PAPER_FILES = r"(paper|key)-\d+\.html|qti\.zip|moodle\.xml"
 ORAL_FILES = r"oral-(sheets|key)\.html|oral/[^/]+\.html"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-_templates_of = cache(templates_of)
 
 
 def paper_files(papers: Sequence[Paper]) -> dict[str, bytes]:
@@ -71,5 +68,5 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _filled(template: str, **values: Any) -> bytes:
-    text = _templates_of("autograder.quizzes").get_template(template).render(values)
-    return _NOT_IN_XML.sub("\ufffd", text).encode("utf-8", "replace")
+    text = render("autograder.quizzes", template, **values).decode()
+    return _NOT_IN_XML.sub("\ufffd", text).encode()

@@ -15,7 +15,7 @@ from autograder.books.standings import Standing, Standings
 from autograder.course.outline import Part
 from autograder.course.releasing import without_marker_lines
 from autograder.reports import likeness
-from autograder.reports.rendering import render
+from autograder.templating import render
 from lmcourse.exercises.checking import NOT_OWN
 from lmcourse.support.atomic_files import replace_file
 
@@ -78,6 +78,7 @@ def write_report(standings: Standings) -> Path:
     crowd = max(_CROWD, _CROWD_SHARE * len(scores))
     path = standings.course.root / "reports" / f"{standings.name}.html"
     page = render(
+        "autograder.reports",
         "class_report.html",
         title=standings.title,
         standings=standings,

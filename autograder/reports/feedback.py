@@ -14,9 +14,9 @@ from autograder.course.spreadsheet_text import some_of
 from autograder.marking.class_work import digest_of
 from autograder.marking.notebook_work import MarkersCopy, Piece
 from autograder.marking.questions import Question, questions_of
-from autograder.reports.rendering import render
 from autograder.reports.returning import upload_files
 from autograder.shipping.project import write_zip
+from autograder.templating import render
 from lmcourse.exercises.report import Report
 from lmcourse.support.atomic_files import replace_file
 
@@ -108,6 +108,7 @@ def _page(
     calendar, person = standings.course.calendar, standing.person
     earned = sum(grade.score for grade in standing.grades)
     return render(
+        "autograder.reports",
         "feedback.html",
         title=standings.title,
         reader=f"the team {standing.team}" if for_team else person.name or person.id,

@@ -13,7 +13,7 @@ from autograder.books import holds
 from autograder.books.standings import Standing, Standings
 from autograder.course.settings import read_seed
 from autograder.course.spreadsheet_text import some_of
-from autograder.reports.rendering import render
+from autograder.templating import render
 from lmcourse.project.baselines import MARGIN
 from lmcourse.project.scores import Score, interval_of, resampled
 from lmcourse.support.atomic_files import replace_file
@@ -49,6 +49,7 @@ def write_leaderboard(
     ]
     scores = [Score.of(each["bits"], each["lengths"]) for _, each in teams.values()]
     page = render(
+        "autograder.reports",
         "leaderboard.html",
         title=standings.title,
         rows=ranked(names, scores),

@@ -1,6 +1,8 @@
-"""Templates in which every value is escaped, with the filters that all our pages use."""
+"""Templates in which every value is escaped, for reports, quizzes and the marking page."""
 
 import re
+from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -25,6 +27,15 @@ def templates_of(package: str) -> Environment:
         "course_prose": course_prose,
     }
     return environment
+
+
+_kept_templates_of = cache(templates_of)
+
+
+def render(package: str, template: str, **values: Any) -> bytes:
+    """A whole file, from one of a package's `templates/`."""
+    text = _kept_templates_of(package).get_template(template).render(values)
+    return text.encode(errors="replace")
 
 
 def _with_code(text: str) -> Markup:
