@@ -17,7 +17,6 @@ from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook
 from autograder.course.instructions import DEFAULT_ENGINE, Instructions
 from autograder.course.outline import Part, outline
-from autograder.course.spreadsheet_text import some_of
 from autograder.students.attempts import Attempt, attempts_of, counting
 from autograder.students.deadlines import load_deadline
 from autograder.students.ledger import Ledger, possible_owners
@@ -116,6 +115,10 @@ class Standings:
         return self.course.assignment(self.name)
 
     @cached_property
+    def instructions(self) -> Instructions:
+        return self.course.instructions(self.name, DEFAULT_ENGINE)
+
+    @cached_property
     def title(self) -> str:
         return self.course.title(self.name)
 
@@ -135,40 +138,6 @@ class Standings:
             return None
         found = load_result(self.course.autograded(student, self.name))
         return found or Result(student, self.name, standing.status)  # nbgrader's steps leave none
-
-    def cautions(self) -> list[str]:
-        """What to know before these scores go out."""
-        named: dict[str, list[str]] = defaultdict(list)
-        for standing in self.students:
-            for reason in self._cautions_on(standing):
-                named[reason].append(standing.person.id)
-        lines = [f"{reason} {some_of(students)}" for reason, students in named.items()]
-        if any(
-            s.grader_digest not in ("", self._instructions.digest)
-            for s in self._with_todays_tests()
-        ):
-            lines.append(
-                "Another version of lmgrade graded these. `lmgrade regrade` tries this one."
-            )
-        return [f"{self.name}: {line}" for line in lines]
-
-    @cached_property
-    def _instructions(self) -> Instructions:
-        return self.course.instructions(self.name, DEFAULT_ENGINE)
-
-    def _with_todays_tests(self) -> list[Standing]:
-        return [s for s in self.students if s.grader_digest and holds.OLD_TESTS not in s.holds]
-
-    def _cautions_on(self, standing: Standing) -> list[str]:
-        reasons = [hold.to_instructor for hold in standing.holds]
-        if not standing.grades and standing.status != Status.MISSING:
-            reasons.append("Handed in, but with no grade.")
-        if standing.which_attempt:
-            reasons.append("An earlier attempt counts: see `lmgrade attempts`.")
-        is_late = standing.attempt and (standing.days_late or standing.attempt.receipt.late)
-        if is_late and standing.days_late != 0 and not self.deadline.percent_per_day:
-            reasons.append("Late, but no penalty is set: see `lmgrade due`.")
-        return reasons
 
     def _found(self, who: Person, grades: list[CellGrade], comments: dict[str, str]) -> Standing:
         attempts = attempts_of(self.course, who.id, self.name)
@@ -224,7 +193,7 @@ class Standings:
             held.append(holds.UNMARKED)
         if doubt:
             held.append(doubt)
-        if standing.grader_digest and standing.tests_digest != self._instructions.tests_digest:
+        if standing.grader_digest and standing.tests_digest != self.instructions.tests_digest:
             held.append(holds.OLD_TESTS)
         return replace(
             standing, earned=earned, days_late=days, penalty=penalty, unmarked=unmarked, holds=held

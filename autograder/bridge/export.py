@@ -9,6 +9,7 @@ from nbgrader.plugins import ExportPlugin
 from autograder.books.standings import Standings, load_standings
 from autograder.bridge.commands import course_of
 from autograder.course.spreadsheet_text import csv_text
+from autograder.reports.cautions import cautions
 from autograder.upgrading import news_of
 from lmcourse.support.atomic_files import replace_file
 
@@ -31,7 +32,7 @@ class FinalScores(ExportPlugin):  # type: ignore[misc]
             replace_file(target, csv_text([_COLUMNS, *rows]).encode())
         except (OSError, ValueError) as error:
             self.parent.fail("%s", error)
-        for line in [*said, *(line for each in assignments for line in each.cautions())]:
+        for line in [*said, *cautions(*assignments)]:
             self.log.warning("%s", line)
         self.log.info("Wrote %s. A score that is not final is left empty.", target)
 

@@ -31,6 +31,7 @@ def feedback(
     student: Students = None,
 ) -> None:
     """Write a page of feedback for each student."""
+    from autograder.reports.cautions import cautions
     from autograder.reports.feedback import write_feedback, zip_feedback
 
     with plain_errors():
@@ -41,7 +42,7 @@ def feedback(
             say(f"Wrote {len(pages)} pages, each in {folder / 'STUDENT' / standings.name}")
             if zip:
                 say_all(zip_feedback(standings, wanted))
-            say_all(standings.cautions(), err=True)
+            say_all(cautions(standings), err=True)
 
 
 def report(name: Name = None) -> None:
@@ -82,6 +83,7 @@ def export(
 ) -> None:
     """Write the grades to standard output as CSV, with late penalties applied."""
     from autograder.books.standings import load_standings
+    from autograder.reports.cautions import cautions
     from autograder.reports.export import export_csv
     from autograder.reports.grade_sheet import fill_template
     from autograder.students.listing import read_listing
@@ -111,7 +113,7 @@ def export(
         else:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
-        say_all([*said, *(line for each in assignments for line in each.cautions())], err=True)
+        say_all([*said, *cautions(*assignments)], err=True)
 
 
 def _was_graded(standings: "Standings") -> bool:
