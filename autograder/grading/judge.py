@@ -2,14 +2,8 @@
 
 import math
 import os
-import sys
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.course.instructions import Instructions
@@ -23,6 +17,7 @@ from autograder.grading.intake.files import Candidate
 from autograder.grading.project_entries import Arena
 from autograder.grading.retired import as_asked, forerunner, older_test
 from autograder.grading.scoring import Scorer
+from autograder.grading.surroundings import in_course, quietly, run_set_up
 from autograder.hidden import SEED_VARIABLE
 from lmcourse.answers.layout import Exercise
 from lmcourse.answers.program import Program
@@ -31,21 +26,19 @@ from lmcourse.exercises.contract_files import ContractFile
 from lmcourse.exercises.loading import trouble_notes
 from lmcourse.exercises.mistakes import ENDLESS
 from lmcourse.exercises.patrol import Stopped
-from lmcourse.exercises.registry import find_contract, using
+from lmcourse.exercises.registry import find_contract
 from lmcourse.exercises.report import Report
-from lmcourse.exercises.running import CappedText
 from lmcourse.exercises.watchdog import CallLimits, Watchdog
 from lmcourse.project.entries import NAME, saved_entry
-from lmcourse.support.atomic_files import replace_file
 
-OUR_SECONDS = 60
-OUR_LIMITS = CallLimits(OUR_SECONDS, math.inf, math.inf)
+_MAX_SECONDS = 60  # for one test cell
+_LIMITS = CallLimits(_MAX_SECONDS, math.inf, math.inf)
 
 Reports = dict[int, Report]  # by the test cell's position in the source
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Trial:
     """One reading of an answer, and how it did."""
 
     program: Program
@@ -74,8 +67,8 @@ class Judge:
             for exercise in self.assignment.exercises
             for test in exercise.tests
         }
-        with self._in_its_course():
-            self._names = self._set_up()
+        with in_course(self.instructions):
+            self._names = run_set_up(self.assignment)
             self._older_scorers: dict[tuple[int, tuple[str, ...]], Scorer] = {
                 (test, (retired.id,)): Scorer(
                     older_test(self.assignment, test, retired), retired.id
@@ -96,15 +89,15 @@ class Judge:
         os.environ[SEED_VARIABLE] = self.instructions.seed
         reports = self._on_the_entry(work, files)
         files = {**files, **self.instructions.files}
-        with self._in_its_course(), _quietly(), Watchdog(OUR_LIMITS) as watchdog:
+        with in_course(self.instructions), quietly(), Watchdog(_LIMITS) as watchdog:
             with Sandbox(self._launcher, files) as sandbox:
-                attempts = self._best_of_each(work, sandbox, watchdog)
-                if not (attempts or self.protections):  # a project: only a child can tell
+                trials = self._best_of_each(work, sandbox, watchdog)
+                if not (trials or self.protections):  # a project: only a child can tell
                     sandbox.load(Program((), ()))
             self.protections = sandbox.protections or self.protections
             with Sandbox(self._launcher, files) as sandbox:
-                for attempt in attempts:
-                    reports |= self._explained(attempt, sandbox, watchdog)
+                for trial in trials:
+                    reports |= self._explained(trial, sandbox, watchdog)
         return reports | self.faults
 
     def close(self) -> None:
@@ -117,26 +110,12 @@ class Judge:
         if test is None or test in self.faults:
             return {}
         names = self._names | {NAME: (saved_entry(work, files), self._arena.start)}
-        with self._in_its_course(), _quietly():
+        with in_course(self.instructions), quietly():
             return {test: self._scorers[test].score(names)}
-
-    @contextmanager
-    def _in_its_course(self) -> Iterator[None]:
-        """Set-up and tests find the course's contracts, and a copy of the files that they name."""
-        with ExitStack() as stack:
-            stack.enter_context(using(list(self.instructions.contracts.values())))
-            if self.instructions.test_files:
-                folder = Path(stack.enter_context(TemporaryDirectory()))
-                for name, content in self.instructions.test_files.items():
-                    replace_file(folder / name, content)
-                stack.enter_context(chdir(folder))
-                sys.path.insert(0, str(folder))
-                stack.callback(sys.path.remove, str(folder))
-            yield
 
     def _best_of_each(
         self, work: SubmittedWork, sandbox: Sandbox, watchdog: Watchdog
-    ) -> list[Attempt]:
+    ) -> list[Trial]:
         best = {}
         earlier: dict[str, bool] = {}  # those with a public reference, and whether they passed
         givable = {}
@@ -150,31 +129,31 @@ class Judge:
         for exercise in (each for each in best if not best[each].is_full):
             if programs := work.wide_readings(exercise, givable[exercise]):
                 wide = self._best(exercise, programs, sandbox, watchdog)
-                best[exercise] = max(best[exercise], wide, key=lambda attempt: attempt.points)
+                best[exercise] = max(best[exercise], wide, key=lambda trial: trial.points)
         return list(best.values())
 
     def _best(
         self, exercise: Exercise, programs: Sequence[Program], sandbox: Sandbox, watchdog: Watchdog
-    ) -> Attempt:
-        attempts = []
+    ) -> Trial:
+        trials = []
         for program in programs:
             reports = self._run(exercise.tests, program, sandbox, watchdog)
             if any(map(_is_unexplained, reports.values())) and sandbox.has_used_old_child:
                 sandbox.retire()  # nothing that an earlier answer left behind may cost a point
                 reports = self._run(exercise.tests, program, sandbox, watchdog)
-            attempts.append(Attempt(program, reports))
-            if attempts[-1].is_full:
+            trials.append(Trial(program, reports))
+            if trials[-1].is_full:
                 break
         if self.instructions.isolated:
             sandbox.retire()
-        return max(attempts, key=lambda attempt: attempt.points)
+        return max(trials, key=lambda trial: trial.points)
 
-    def _explained(self, attempt: Attempt, sandbox: Sandbox, watchdog: Watchdog) -> Reports:
+    def _explained(self, trial: Trial, sandbox: Sandbox, watchdog: Watchdog) -> Reports:
         """Look for the mistakes that nobody listed. This can change the feedback, and no point."""
-        reports = dict(attempt.reports)
-        for test, report in attempt.reports.items():
+        reports = dict(trial.reports)
+        for test, report in trial.reports.items():
             if report.call and not report.mistakes and not self.assignment.is_hidden(test):
-                studied = self._run([test], attempt.program, sandbox, watchdog, study=True)[test]
+                studied = self._run([test], trial.program, sandbox, watchdog, study=True)[test]
                 sandbox.retire()
                 reports[test] = studied if studied.share == report.share else report
         return reports
@@ -198,7 +177,7 @@ class Judge:
                     report = scorer.failed_call(undefined) if undefined else scorer.score(names)
             except Stopped:
                 sandbox.retire()
-                report = scorer.fault(f"the test did not end within {OUR_SECONDS} s")
+                report = scorer.fault(f"the test did not end within {_MAX_SECONDS} s")
             reports[test] = replace(
                 report, notes=[*report.notes, *_notes(report, program, sandbox)]
             )
@@ -222,21 +201,6 @@ class Judge:
             for test, report in reports.items()
             if not report.passed and (test != entry_test or report.state == "fault")
         }
-
-    def _set_up(self) -> dict[str, Any]:
-        names: dict[str, Any] = {}
-        for source_index in self.assignment.setup:
-            for statement in self.assignment.statements[source_index]:
-                try:
-                    with _quietly():
-                        exec(statement.text, names)
-                except Exception as error:
-                    raise ValueError(
-                        f"The set-up of {self.assignment.name} fails at `{statement.text[:80]}` "
-                        f"({type(error).__name__}: {error}). Mend the source notebook, install "
-                        "what it needs, or tag the cell `demo` if no test needs it."
-                    ) from error
-        return names
 
     def _title(self, exercise: Exercise, test: int) -> str:
         return self.assignment.cells[test if exercise.answer is None else exercise.answer].grade_id
@@ -278,14 +242,3 @@ def _probes(instructions: Instructions) -> Iterator[ContractFile]:
             yield probe_of(file, exercise)
         except ContractError as error:
             raise ValueError(f"{error}. Mend it, and run this again.") from error
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    nowhere = CappedText(0)
-    with (
-        redirect_stdout(nowhere),
-        redirect_stderr(nowhere),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        yield

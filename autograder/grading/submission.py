@@ -12,18 +12,15 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder_contents import folder_digest
 from autograder.course.folders import Course
 from autograder.course.instructions import Instructions
-from autograder.course.limits import Limits
 from autograder.grading.intake.choosing import Submission, take_in
 from autograder.grading.intake.files import IntakeError
 from autograder.grading.intake.fingerprints import answer_digests, notes_digest
-from autograder.grading.judge import OUR_LIMITS, OUR_SECONDS, Judge
+from autograder.grading.judge import Judge
 from autograder.grading.marker_copy import marker_cells, marker_notebook
 from autograder.grading.newer_python import beyond_this_python
 from autograder.grading.retired import replacements, was_required
 from autograder.grading.sanitising import Sanitiser, without_pictures
-from lmcourse.exercises.patrol import Stopped
 from lmcourse.exercises.report import Report
-from lmcourse.exercises.watchdog import Watchdog
 from lmcourse.support.atomic_files import replace_file
 
 Notebook = dict[str, Any]
@@ -71,15 +68,6 @@ def save_notebook(job: Job, notebook: Notebook) -> None:
     replace_file(job.autograded / PENDING_COPY, content)
 
 
-def taken_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission:
-    try:
-        with Watchdog(OUR_LIMITS) as watchdog, watchdog.timing():
-            return take_in(folder, assignment, limits)
-    except Stopped:
-        cause = f"Reading the submission took over {OUR_SECONDS} s. Leave only the answers in it."
-        raise IntakeError(Status.TOO_LARGE, cause) from None
-
-
 def _begun(job: Job, instructions: Instructions) -> Result:
     return Result(
         job.student,
@@ -94,7 +82,7 @@ def _begun(job: Job, instructions: Instructions) -> Result:
 
 def _graded(job: Job, judge: Judge) -> tuple[Result, Notebook]:
     assignment, limits = judge.assignment, judge.instructions.limits
-    submission = taken_in(job.submitted, assignment, limits)
+    submission = take_in(job.submitted, assignment, limits)
     sanitiser = Sanitiser(limits, submission.files)
     reports = judge.judge(submission.work, submission.files)
     unscored = beyond_this_python(submission.work, reports)

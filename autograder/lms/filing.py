@@ -9,8 +9,8 @@ from pathlib import Path
 
 from autograder.course.folder_contents import work_files
 from autograder.course.folders import Course
+from autograder.grading.intake.choosing import take_in
 from autograder.grading.intake.files import IntakeError
-from autograder.grading.submission import taken_in
 from autograder.lms.deliveries import Delivery, may_be_notebook
 from autograder.students.attempts import (
     Attempt,
@@ -83,7 +83,7 @@ def problem_of(course: Course, name: str, folder: Path) -> str:
     if not course.is_ours(name):
         return "" if _has_notebook(folder) else "It holds no notebook."
     try:
-        taken_in(folder, course.assignment(name), course.limits)
+        take_in(folder, course.assignment(name), course.limits)
     except IntakeError as error:
         return str(error)
     return ""

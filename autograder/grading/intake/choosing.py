@@ -1,5 +1,6 @@
 """Of all that a student handed in, choose the notebook to grade, or say why there is none."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -10,10 +11,13 @@ from autograder.course.limits import Limits
 from autograder.grading.intake.answers import SubmittedWork
 from autograder.grading.intake.files import Candidate, Contents, IntakeError, read_folder
 from lmcourse.exercises.contract_files import files_in
+from lmcourse.exercises.patrol import Stopped
+from lmcourse.exercises.watchdog import CallLimits, Watchdog
 from lmcourse.support.locations import CHAPTERS
 from lmcourse.support.notebook_file import mentioned_exercises
 
 _MAX_CANDIDATES = 20
+_MAX_SECONDS = 60
 _COPY_MARK = re.compile(r"(-\d+| ?\(\d+\))+(?=\.\w+$)")
 _DOCUMENTS = {
     *(".doc", ".docx", ".htm", ".html", ".md", ".odt", ".pages", ".pdf", ".rtf", ".tex", ".txt"),
@@ -31,7 +35,15 @@ class Submission:
 
 
 def take_in(folder: Path, assignment: Assignment, limits: Limits) -> Submission:
-    contents = read_folder(folder, limits)
+    try:
+        with Watchdog(CallLimits(_MAX_SECONDS, math.inf, math.inf)) as watchdog, watchdog.timing():
+            return _choose(read_folder(folder, limits), assignment, limits)
+    except Stopped:
+        cause = f"Reading the submission took over {_MAX_SECONDS} s. Leave only the answers in it."
+        raise IntakeError(Status.TOO_LARGE, cause) from None
+
+
+def _choose(contents: Contents, assignment: Assignment, limits: Limits) -> Submission:
     ours = [c for c in contents.candidates if _belongs_to(c, assignment) == assignment.name]
     ours = [candidate for candidate in ours if not _is_imported(candidate, ours)]
     if not ours:
