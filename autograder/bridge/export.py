@@ -10,7 +10,7 @@ from autograder.books.standings import Standings, load_standings
 from autograder.bridge.commands import course_of
 from autograder.course.spreadsheet_text import csv_text
 from autograder.reports.cautions import cautions
-from autograder.upgrading import news_of
+from autograder.upgrading import bring_up_to_date
 from lmcourse.support.atomic_files import replace_file
 
 _COLUMNS = [
@@ -23,7 +23,7 @@ class FinalScores(ExportPlugin):  # type: ignore[misc]
     def export(self, gradebook: Any) -> None:
         target = Path(self.to or "grades.csv")
         try:
-            said = news_of(course_of(self).root)
+            said = bring_up_to_date(course_of(self).root)
             course = course_of(self)
             names = course.names_like(list(map(str, self.assignment))) or course.names
             assignments = load_standings(course, names)

@@ -85,7 +85,7 @@ def export(
     from autograder.books.standings import load_standings
     from autograder.reports.cautions import cautions
     from autograder.reports.export import export_csv
-    from autograder.reports.grade_sheet import fill_template
+    from autograder.reports.grade_sheet import fill_sheet
     from autograder.students.listing import read_listing
 
     with plain_errors():
@@ -104,7 +104,7 @@ def export(
             raise ValueError(f"--output would overwrite {into.name}. Name another file.")
         else:
             listing = read_listing(into, encoding)
-            content, said = fill_template(assignments[0], listing, column, scale, missing_as_zero)
+            content, said = fill_sheet(assignments[0], listing, column, scale, missing_as_zero)
             if not output and sys.stdout.isatty():
                 output = into.with_stem(f"{into.stem}-filled")
         if output:

@@ -36,10 +36,10 @@ def course_at(start: Path = Path(), asking: bool = True) -> "Course":
     """Upgraded, if it was made by an earlier version."""
     from autograder.course.folders import Course
     from autograder.course.settings import course_root, load_config
-    from autograder.upgrading import news_of
+    from autograder.upgrading import bring_up_to_date
 
     root = course_root(start)
-    say_all(news_of(root, asking), err=True)
+    say_all(bring_up_to_date(root, asking), err=True)
     return Course(load_config(root))
 
 

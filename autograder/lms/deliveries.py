@@ -11,7 +11,7 @@ from autograder.course.folder_contents import TIMESTAMP_FILE
 from autograder.course.times import now
 from autograder.lms.downloads import Entry
 from autograder.lms.uploads import Upload
-from autograder.students.attempts import Receipt, digest_of
+from autograder.students.attempts import Receipt, digest_of_files
 
 _MAX_NAME = 60  # characters, so that even four bytes for each fit any file system
 _MAX_STAMP = 1000
@@ -63,7 +63,7 @@ def _delivery(uploads: list[Upload], time: datetime | None, team: str) -> Delive
     main = max(uploads, key=lambda upload: (may_be_notebook(upload.file), upload.serial))
     work = {name: (e.size, e.open) for name, e in files.items() if name != TIMESTAMP_FILE}
     try:
-        digest, stamp = digest_of(work), main.time or _own_stamp(files)
+        digest, stamp = digest_of_files(work), main.time or _own_stamp(files)
     except Exception as error:  # a damaged zip raises errors of many kinds
         raise ValueError("It is damaged. Download it again.") from error
     receipt = Receipt(

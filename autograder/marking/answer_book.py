@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, select, update
 
 from autograder.books.mark_log import Change, Given, MarkLog, Step
 from autograder.books.result import Result
-from autograder.marking.class_work import ClassWork, digest_of, identity_of
+from autograder.marking.class_work import ClassWork, answer_digest, identity_of
 from autograder.marking.questions import Question
 
 _GRADES, _COMMENTS = Grade.__table__, Comment.__table__
@@ -99,7 +99,7 @@ class AnswerBook:
             if len(by_cell) < len(cell_ids) or (result := self._work.result(student)) is None:
                 continue
             rows, comment = [by_cell[id] for id in cell_ids], comments.get(student)
-            digest = digest_of(result, question)
+            digest = answer_digest(result, question)
             answers[student] = Answer(
                 student,
                 result,

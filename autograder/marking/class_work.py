@@ -24,14 +24,16 @@ class Lineup:
     authors: dict[str, list[str]]  # by identity
 
 
-def digest_of(result: Result, question: Question) -> str:
+def answer_digest(result: Result, question: Question) -> str:
     """Where no answer could be read, a mark is for the files as a whole."""
     return result.answer_digests.get(question.part.cells[0], result.submission_digest)
 
 
 def identity_of(result: Result, question: Question) -> str:
     """The same for two students only if nothing that a marker may read tells them apart."""
-    return f"{digest_of(result, question)}-{result.notes_digest or result.submission_digest[:16]}"
+    return (
+        f"{answer_digest(result, question)}-{result.notes_digest or result.submission_digest[:16]}"
+    )
 
 
 class ClassWork:

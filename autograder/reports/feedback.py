@@ -11,7 +11,7 @@ from autograder.books.standings import Standing, Standings
 from autograder.course.gradebook import add_our_tables, open_gradebook
 from autograder.course.outline import Part
 from autograder.course.spreadsheet_text import some_of
-from autograder.marking.class_work import digest_of
+from autograder.marking.class_work import answer_digest
 from autograder.marking.notebook_work import MarkersCopy, Piece
 from autograder.marking.questions import Question, questions_of
 from autograder.reports.returning import upload_files
@@ -56,7 +56,7 @@ class _Rubrics:
     def applied(self, standing: Standing, result: Result, question: Question) -> list[Item]:
         """None, where the mark has been changed by other means or waits for another look."""
         by_hand = {grade.cell: grade.by_hand for grade in standing.grades if not grade.is_waiting}
-        key = standing.person.id, digest_of(result, question)
+        key = standing.person.id, answer_digest(result, question)
         given, rubric = self._logged[question.id].get(key, Given(())), self._rubrics[question.id]
         holds = given.scores == tuple(map(by_hand.get, question.part.cells))
         return rubric.among(given.items) if rubric and holds else []

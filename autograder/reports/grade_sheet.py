@@ -14,7 +14,7 @@ _EXCUSED = {"ex", "excused", "exempt"}
 _MAX_NAMED = 50
 
 
-def fill_template(
+def fill_sheet(
     standings: Standings,
     listing: Listing,
     heading: str | None,

@@ -140,7 +140,7 @@ def free_place(shelf: Path) -> Path:
     return shelf / str(number)
 
 
-def digest_of(files: Mapping[str, tuple[int, Callable[[], IO[bytes]]]]) -> str:
+def digest_of_files(files: Mapping[str, tuple[int, Callable[[], IO[bytes]]]]) -> str:
     """Given each file's size, and a way to open it."""
     digest = hashlib.sha256()
     for name, (size, open_file) in sorted(files.items()):
@@ -153,7 +153,9 @@ def digest_of(files: Mapping[str, tuple[int, Callable[[], IO[bytes]]]]) -> str:
 
 def digest_of_folder(folder: Path) -> str:
     named = {readable_name(p.relative_to(folder).as_posix()): p for p in work_files(folder)}
-    return digest_of({name: (p.stat().st_size, partial(FileIO, p)) for name, p in named.items()})
+    return digest_of_files(
+        {name: (p.stat().st_size, partial(FileIO, p)) for name, p in named.items()}
+    )
 
 
 def _read(course: Course, folder: Path) -> Attempt:

@@ -7,7 +7,7 @@ from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, load_config
 from lmcourse.support.records import load_with_format
 
 
-def news_of(root: Path, asking: bool = True) -> list[str]:
+def bring_up_to_date(root: Path, asking: bool = True) -> list[str]:
     """Upgrade a course if need be. Return what its instructor must be told before anything else."""
     said = []
     if is_outdated(root):
