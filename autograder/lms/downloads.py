@@ -83,9 +83,8 @@ def _in_zip(archive: zipfile.ZipFile, name: str) -> Iterator[Entry]:
             )
         if member.flag_bits & _IS_ENCRYPTED:
             raise ValueError(f"{name} has a password. Unpack it, and import the folder.")
-        if parts := [part for part in path.split("/") if part not in ("", ".")] * (
-            path[-1:] != "/"
-        ):
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        if parts and not path.endswith("/"):
             yield Entry(_composed("/".join(parts)), member.file_size, partial(archive.open, member))
 
 

@@ -156,9 +156,11 @@ def _plain(entries: Sequence[Entry], name: str, assignments: set[str]) -> Recogn
         label, *inside = paths[entry.path]
         if not inside:
             stem = re.sub(rf"(?i){re.escape(name)}|\(\d+\)$", "", PurePosixPath(label).stem)
-            label, inside = stem.strip(" _-.") * label.lower().endswith(_WORK), [label]
+            inside = [label]
+            label = stem.strip(" _-.") if label.lower().endswith(_WORK) else ""
         elif len(inside) > 1 and inside[0].casefold() in assignments:
-            label, inside = label * (inside[0].casefold() == name.casefold()), inside[1:]
+            assignment, *inside = inside
+            label = label if assignment.casefold() == name.casefold() else ""
         if label:
             uploads.append(Upload(entry, Identity(label), "/".join(inside)))
         else:
@@ -168,13 +170,10 @@ def _plain(entries: Sequence[Entry], name: str, assignments: set[str]) -> Recogn
 
 def _is_wrapped(paths: list[list[str]], assignments: set[str]) -> bool:
     """Whether the one folder that holds the work is a class's, and not a student's."""
-    work = [parts for parts in paths if parts[-1].lower().endswith(_WORK[:2])]
+    work = [parts for parts in paths if parts[-1].lower().endswith((".ipynb", ".zip"))]
     if len({parts[0] for parts in work}) != 1 or min(map(len, work)) < 2:
         return False
     below = {PurePosixPath(parts[1]).stem.casefold() for parts in work}
     own = {name for name in below if name.startswith(tuple(assignments))}
-    return len(below - own) > 1 or work[0][0].casefold() in {
-        "submitted",
-        "submissions",
-        *assignments,
-    }
+    is_named_for_all = work[0][0].casefold() in {"submitted", "submissions", *assignments}
+    return len(below - own) > 1 or is_named_for_all

@@ -41,9 +41,7 @@ def write_sheet(
             if not chosen:
                 continue
             rubric = desk.rubric(question)
-            write_rubric(
-                desk.book, desk.name, question.id, rubric
-            )  # which fixes the items' numbers
+            write_rubric(desk.book, desk.name, question.id, rubric)  # fixes the items' numbers
             ids |= {item.id for item in rubric.items}
             rows += _introduction(question, rubric, desk.worth(question))
             rows += [_row(desk, question, answer, text, marker) for answer, text in chosen]

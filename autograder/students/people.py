@@ -68,6 +68,7 @@ class People:
             if match.by_name:
                 free = [p for p in match.candidates if all(by_name for _, by_name in claims[p])]
                 rivals = max((len(claims[person]) for person in free), default=1)
+                # Listed once for each claim, one person is no longer a sure match.
                 matches[at] = Match(free * rivals if len(free) == 1 else free, by_name=True)
         return matches
 
