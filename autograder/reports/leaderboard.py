@@ -33,10 +33,11 @@ def write_leaderboard(
     entries = []
     left_out = defaultdict(list)
     for standing in standings.students:
-        if figures := _figures(standings, standing):
-            entries.append((standing, figures))
-        elif standing.attempt:
-            left_out[_why_not_ranked(standings, standing)].append(standing.person.id)
+        match _figures_or_reason(standings, standing):
+            case dict(figures):
+                entries.append((standing, figures))
+            case str(reason) if standing.attempt:
+                left_out[reason].append(standing.person.id)
     if not entries:
         raise ValueError(f"No entry has a score to rank. Run `lmgrade grade {standings.name}`.")
     # A team's members all have its entry.
@@ -81,20 +82,8 @@ def ranked(names: Sequence[str], scores: Sequence[Score]) -> list[Row]:
     return rows
 
 
-def _figures(standings: Standings, standing: Standing) -> Mapping[str, Any]:
-    """None of an entry that waits for a person, or to which one has given 0."""
-    result = standings.result(standing)
-    if result is None or holds.OLD_TESTS in standing.holds:
-        return {}
-    grades = {grade.cell: grade for grade in standing.grades}
-    for mark in result.marks:
-        grade = grades.get(mark.cell)
-        if grade and mark.report.get("figures") and not grade.is_waiting and grade.by_hand != 0:
-            return dict(mark.report["figures"])
-    return {}
-
-
-def _why_not_ranked(standings: Standings, standing: Standing) -> str:
+def _figures_or_reason(standings: Standings, standing: Standing) -> dict[str, Any] | str:
+    """An entry's figures if it is ranked, or else why it is not."""
     result = standings.result(standing)
     if result is None or holds.OLD_TESTS in standing.holds:
         return "the entry needs `lmgrade grade`"
@@ -105,9 +94,9 @@ def _why_not_ranked(standings: Standings, standing: Standing) -> str:
         return "what they handed in could not be graded"
     if grade.is_waiting:
         return "the entry waits for your decision in `lmgrade mark`"
-    if mark.report.get("figures"):
-        return "a marker gave the entry 0"
-    return "there is no entry" if mark.state == "blank" else "the entry failed the audit"
+    if not mark.report.get("figures"):
+        return "there is no entry" if mark.state == "blank" else "the entry failed the audit"
+    return "a marker gave the entry 0" if grade.by_hand == 0 else dict(mark.report["figures"])
 
 
 def _public_names(standings: Standings, chosen: Mapping[tuple[str, bool], str]) -> Iterator[str]:

@@ -226,12 +226,14 @@ def test_from_grading_to_the_leaderboard(project_course, dishonest, tmp_path):
         "bo": (HONEST["order-5"], ""),
         "cleo": ("return starter(text, alphabet, 1)", "ANA"),
         "dev": (dishonest["pastes"][1], "Parrot"),
+        "eli": (dishonest["sums-to-more"][1], "Plenty"),
     }
     for student, (body, nickname) in entries.items():
         hand_in(root, student, NAME, handed_in(root, NAME, body, nickname))
     lmgrade_in(root, "grade", "16", "--jobs", "1")
-    why = lmgrade_in(root, "leaderboard").stdout.split("Not ranked")[1]
-    assert "dev" in why and "waits for your decision" in why
+    said = lmgrade_in(root, "leaderboard").stdout
+    assert "waits for your decision in `lmgrade mark`. (1: dev)" in said
+    assert "the entry failed the audit. (1: eli)" in said
     lmgrade_in(root, "report")
     assert "some other way" not in (root / "reports" / f"{NAME}.html").read_text("utf-8")
     page = (root / "reports" / f"{NAME}_leaderboard.html").read_text("utf-8")
@@ -254,7 +256,8 @@ def test_from_grading_to_the_leaderboard(project_course, dishonest, tmp_path):
             grade = book.find_grade("entry-hidden", NAME, NAME, student)
             grade.manual_score, grade.needs_manual_grade = points, False
         book.db.commit()
-    lmgrade_in(root, "leaderboard", "-o", tmp_path / "later.html")
+    said = lmgrade_in(root, "leaderboard", "-o", tmp_path / "later.html").stdout
+    assert "a marker gave the entry 0. (1: ana)" in said
     page = (tmp_path / "later.html").read_text("utf-8")
     assert "Parrot" in page and "Bits&lt;" not in page
     said = lmgrade_in(root, "corpus", project_course.parent / "my texts" / "1974.txt").stdout
