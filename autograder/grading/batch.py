@@ -68,8 +68,9 @@ def grade_course(
     """Grade one assignment or all, and return whether the course itself was free of faults."""
     wanted = [course.name_like(name)] if name else list(filter(course.is_ours, course.names))
     faults = 0
-    for each in wanted:
-        course.adopt(each)
+    if not options.dry_run:
+        for each in wanted:
+            course.adopt(each)
     with course.locked(lambda: say("Waiting for another run that is grading this course.")):
         names = list(filter(course.submissions, wanted))
         for each in names:

@@ -5,10 +5,11 @@ from copy import deepcopy
 
 import pytest
 
-from autograder.simulation.damage import FILE
+from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import hand_in
+from lmcourse.support.atomic_files import replace_file
 from tests.support.commands import run
-from tests.support.grading import NAME, WRITTEN, cell, configure, editing_source
+from tests.support.grading import NAME, WRITTEN, cell, configure, editing_source, own_cell
 from tests.support.lms import rows_of
 from tests.support.term import blackboard, text_of, work
 
@@ -72,6 +73,18 @@ def test_what_cannot_work_is_refused_with_the_cure(term):
     assert "lmgrade feedback --zip" in nbgrader(term, "release_feedback", NAME, code=1)
     assert "lmgrade import" in nbgrader(term, "collect", NAME, code=1)
     assert "lmgrade handout" in nbgrader(term, "release_assignment", NAME, code=1)
+
+
+def test_a_dry_run_leaves_an_ordinary_assignment_to_nbgrader(term):
+    cells = [
+        own_cell("x", "### BEGIN SOLUTION\nx = 1\n### END SOLUTION", solution=True),
+        own_cell("x-test", "assert x == 1", grade=True, points=1),
+    ]
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
+    replace_file(term.root / "source" / "ps1" / "ps1.ipynb", json.dumps(notebook).encode())
+    hand_in(term.root, "a", "ps1", as_saved(notebook, "ps1.ipynb"))
+    assert "1 of 1 submissions have a grade" in term.run("regrade", "ps1", "--dry-run").output
+    assert "Left ps1 to nbgrader" in term.run("grade").output
 
 
 @pytest.fixture
