@@ -91,7 +91,8 @@ def follow(
     shelf = {(mark.cell, mark.digest): mark for mark in before.earlier}
     holding = {}
     for cell in sorted({*given, *(mark.cell for mark in before.earlier)}):
-        mark, out_of = given.get(cell, HandMark()), before.points.get(cell)
+        mark = given.get(cell, HandMark())
+        out_of = before.points.get(cell)
         old = EarlierMark(cell, before.digest_of(cell), out_of, old_answers.get(cell, ""), mark)
         if before.is_replaced_in(after, cell):
             shelf.pop((cell, old.digest), None)

@@ -97,12 +97,15 @@ class Standings:
 
     def __init__(self, course: Course, book: Any, people: People, name: str) -> None:
         self.course, self.people, self.name = course, people, name
-        self.is_ours, self._needs_result = course.is_ours(name), course.is_graded_by_us(name)
-        self.ledger, self.points = Ledger.load(course.root, name), self._points(book)
+        self.is_ours = course.is_ours(name)
+        self._needs_result = course.is_graded_by_us(name)
+        self.ledger = Ledger.load(course.root, name)
+        self.points = self._points(book)
         optional = self.assignment.optional if self.is_ours else set()
         self.max_score = round(sum(p for cell, p in self.points.items() if cell not in optional), 6)
         self.deadline = load_deadline(course, book, name)
-        grades, comments = read_grades(book, name), read_comments(book, name)
+        grades = read_grades(book, name)
+        comments = read_comments(book, name)
         found = [
             self._found(people.by_id[student], grades[student], comments[student])
             for student in sorted(people.by_id)
@@ -214,7 +217,8 @@ class Standings:
 
     def _unplaced_for(self, standing: Standing) -> str:
         """A file that is not filed, and may be this student's."""
-        student, is_missing = standing.person.id, standing.status == Status.MISSING
+        student = standing.person.id
+        is_missing = standing.status == Status.MISSING
         for file, each in self.ledger.unplaced.items():
             if student in each.owners or (is_missing and student in each.maybe):
                 return f"{file}: {each.reason}"
@@ -227,7 +231,8 @@ class Standings:
     @cached_property
     def _strays(self) -> dict[str, str]:
         """By the student whose it may be."""
-        top, found = self.course.folder("submitted"), {}
+        top = self.course.folder("submitted")
+        found = {}
         for path in self.course.strays():
             is_loose = path.parent == top
             for student in (

@@ -84,7 +84,8 @@ def attempts(
 
     with plain_errors():
         course = course_at()
-        name, student = course.name_like(name), load_people(course).find(student).id
+        name = course.name_like(name)
+        student = load_people(course).find(student).id
         if use is None:
             say_all(list_attempts(course, name, student))
         else:

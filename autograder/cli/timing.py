@@ -31,7 +31,8 @@ def due(
         if per_day != per_day:
             raise ValueError("--per-day must be a number from 0 to 100.")
         course = course_at()
-        name, show = course.name_like(name), course.calendar.show
+        name = course.name_like(name)
+        show = course.calendar.show
         deadline = change_deadline(
             course,
             name,

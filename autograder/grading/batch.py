@@ -51,7 +51,8 @@ class Tally:
             self.to_look_at.append(f"{result.student}: {result.status}. {result.cause}")
 
     def lines(self) -> list[str]:
-        total, graded = self.statuses.total(), self.statuses[Status.GRADED]
+        total = self.statuses.total()
+        graded = self.statuses[Status.GRADED]
         counts = (
             f"{graded} of {total} submissions have a grade, {self.repaired} after repairs. "
             f"Graded now: {total - self.unchanged}. Unchanged: {self.unchanged}."
@@ -91,10 +92,8 @@ def grade_course(
 def _grade_assignment(
     course: Course, name: str, options: Options, say: Callable[[str], None]
 ) -> Tally:
-    instructions, tally = (
-        course.instructions(name, Engine(options.engine or DEFAULT_ENGINE)),
-        Tally(),
-    )
+    instructions = course.instructions(name, Engine(options.engine or DEFAULT_ENGINE))
+    tally = Tally()
     with open_gradebook(course) as book, TemporaryDirectory() as scratch:
         moves = ScoreChanges(read_grades(book, name), read_histories(book, name))
         recorder = None if options.dry_run else Recorder(book, instructions.assignment)
@@ -174,5 +173,6 @@ def _grade(jobs: list[Job], instructions: Instructions, processes: int) -> Itera
             progress.update(len(finished))
             if time.monotonic() - saved_at > _SAVE_SECONDS:
                 yield unsaved
-                unsaved, saved_at = [], time.monotonic()
+                unsaved = []
+                saved_at = time.monotonic()
     yield unsaved

@@ -93,7 +93,8 @@ class Recorder:
                 self._db.execute(insert(model.__table__), new)
 
     def _grade_values(self, result: Result, holding: Mapping[str, HandMark]) -> dict[str, Values]:
-        tested, values = {mark.cell: mark.points for mark in result.marks}, {}
+        tested = {mark.cell: mark.points for mark in result.marks}
+        values = {}
         for cell in self._graded:
             points = tested.get(cell) if cell in self._current else 0
             mark = holding.get(cell, HandMark())
@@ -116,7 +117,8 @@ class Recorder:
         }
 
     def _show_to_marker(self, job: Job) -> None:
-        pending, history = job.autograded / PENDING_COPY, self._histories.get(job.student)
+        pending = job.autograded / PENDING_COPY
+        history = self._histories.get(job.student)
         if history and history.out_of_date:
             save_notebook(job, with_earlier_marks(json.loads(pending.read_bytes()), history))
         pending.replace(job.autograded / f"{self._name}.ipynb")

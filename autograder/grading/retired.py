@@ -46,9 +46,11 @@ def as_asked(exercise: Exercise, work: SubmittedWork) -> Exercise:
 
 def replacements(work: SubmittedWork, reports: Mapping[int, Report]) -> list[str]:
     """For the student: which of their answers counted for an exercise that they never saw."""
-    assignment, lines = work.assignment, {}
+    assignment = work.assignment
+    lines = {}
     for test, report in reports.items():
-        new, old = assignment.cells[assignment.answer_of[test]].grade_id, report.exercise
+        new = assignment.cells[assignment.answer_of[test]].grade_id
+        old = report.exercise
         is_retired = (
             new in work.not_asked and old != new and work.code.definition(old, len(work.placed))
         )

@@ -57,7 +57,9 @@ class Sanitiser:
     """For one submission, whose cells share the room that the limits give."""
 
     def __init__(self, limits: Limits, files: Mapping[str, bytes]) -> None:
-        self._limits, self._room, self._files = limits, limits.bytes_of("shown"), files
+        self._limits = limits
+        self._room = limits.bytes_of("shown")
+        self._files = files
         self.cuts: set[str] = set()  # the limits that were reached
 
     def prose(self, cell: Cell) -> str:

@@ -25,7 +25,9 @@ _OUR_OWN = (compare.__code__, score_entry.__code__, visible_report.__code__)
 
 class Scorer:
     def __init__(self, cell: Cell, exercise: str) -> None:
-        self._source, self._exercise, self._points = cell.source, exercise, cell.points or 0
+        self._source = cell.source
+        self._exercise = exercise
+        self._points = cell.points or 0
         self._steps: list[Any] | None = None
 
     def score(self, names: Mapping[str, Any]) -> Report:

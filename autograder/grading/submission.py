@@ -39,7 +39,8 @@ class Job:
 
 
 def job_for(course: Course, student: str, name: str, submitted: Path) -> Job:
-    digest, time = folder_digest(submitted, course.limits), course.time_of(submitted)
+    digest = folder_digest(submitted, course.limits)
+    time = course.time_of(submitted)
     return Job(student, submitted, course.autograded(student, name), digest, time)
 
 
@@ -115,12 +116,11 @@ def _graded(job: Job, judge: Judge) -> tuple[Result, Notebook]:
 def _marks(
     assignment: Assignment, submission: Submission, reports: Mapping[int, Report]
 ) -> list[Mark]:
-    work, marks = submission.work, []
+    work = submission.work
+    marks = []
     for source_index in assignment.graded:
-        cell, answer = (
-            assignment.cells[source_index],
-            assignment.cells[assignment.answer_of[source_index]],
-        )
+        cell = assignment.cells[source_index]
+        answer = assignment.cells[assignment.answer_of[source_index]]
         mark = Mark(cell.grade_id, "manual", None, cell.points or 0)
         report = reports.get(source_index)
         is_judged = report is not None and (report.passed or was_required(report.exercise, work))

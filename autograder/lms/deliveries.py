@@ -63,7 +63,8 @@ def _delivery(uploads: list[Upload], time: datetime | None, team: str) -> Delive
     main = max(uploads, key=lambda upload: (may_be_notebook(upload.file), upload.serial))
     work = {name: (e.size, e.open) for name, e in files.items() if name != TIMESTAMP_FILE}
     try:
-        digest, stamp = digest_of_files(work), main.time or _own_stamp(files)
+        digest = digest_of_files(work)
+        stamp = main.time or _own_stamp(files)
     except Exception as error:  # a damaged zip raises errors of many kinds
         raise ValueError("It is damaged. Download it again.") from error
     receipt = Receipt(

@@ -46,7 +46,8 @@ def open_download(source: Path, limits: Limits) -> Iterator[list[Entry]]:
 
 
 def _checked(found: Iterator[Entry], source: Path, limits: Limits) -> list[Entry]:
-    entries, cure = list(islice(found, MAX_ENTRIES + 1)), "Nothing was imported. Split it"
+    entries = list(islice(found, MAX_ENTRIES + 1))
+    cure = "Nothing was imported. Split it"
     if len(entries) > MAX_ENTRIES:
         raise ValueError(f"{source.name} holds over {MAX_ENTRIES:,} files. {cure}.")
     if sum(entry.size for entry in entries) > limits.bytes_of("download"):

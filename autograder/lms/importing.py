@@ -57,7 +57,8 @@ def import_download(course: Course, name: str, source: Path, told: Directions) -
 class _Importer:
     def __init__(self, course: Course, name: str, source: Path, told: Directions) -> None:
         self.course, self.name, self.source, self.told = course, name, source, told
-        self.people, self.ledger = load_people(course), Ledger.load(course.root, name)
+        self.people = load_people(course)
+        self.ledger = Ledger.load(course.root, name)
         self.said = enrol(self.people, told.roster) if told.roster else []
         self.placement = Placement(self.people, self._teams())
         self.deliveries: dict[str, list[Delivery]] = {}
@@ -73,7 +74,8 @@ class _Importer:
         labels = {each.label for each in (self.ledger.unplaced | placement.unplaced).values()}
         if unknown := set(self.told.ignored) - labels - set(self.ledger.ignored):
             raise ValueError(f"--ignore names {min(unknown)!r}, which is not among the unplaced.")
-        times, read_time = self._times_on_roster(), cache(self.course.calendar.as_written)
+        times = self._times_on_roster()
+        read_time = cache(self.course.calendar.as_written)
         for student, uploads in placement.uploads.items():
             uploads = [replace(each, time=each.time or times.get(student, "")) for each in uploads]
             try:

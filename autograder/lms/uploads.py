@@ -125,7 +125,8 @@ def with_usernames(download: Recognised, is_login: Callable[[str], bool]) -> Rec
         return sum(login in names or is_login(login) for login in logins), len(logins), len(title)
 
     titles = {head[: found.end()] for head in heads for found in re.finditer("_(?=.)", head)}
-    title, named = max(sorted(titles), key=fit, default=""), []
+    title = max(sorted(titles), key=fit, default="")
+    named = []
     for upload in uploads:
         if (head := upload.who.keys[0][1]).startswith(title):
             login = head.removeprefix(title)

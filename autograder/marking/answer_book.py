@@ -55,7 +55,9 @@ class Answer:
 
 class AnswerBook:
     def __init__(self, book: Any, name: str, work: ClassWork) -> None:
-        self._db, self._work, self.log = book.db, work, MarkLog(book, name)
+        self._db = book.db
+        self._work = work
+        self.log = MarkLog(book, name)
         self._owners: dict[str, str] = {}  # by the id of a submitted notebook
         notebook = book.find_notebook(name, name)
         self._assignment_id, self._notebook_id = notebook.assignment_id, notebook.id
@@ -94,11 +96,13 @@ class AnswerBook:
             grades[row.student_id][row.cell_id] = row
         query = self._query(_COMMENTS, [self._commented.get(question.id, "")], students)
         comments = {row.student_id: row for row in self._db.execute(query.add_columns(_COMMENTS))}
-        logged, answers = self.log.latest(question.id, students), {}
+        logged = self.log.latest(question.id, students)
+        answers = {}
         for student, by_cell in grades.items():
             if len(by_cell) < len(cell_ids) or (result := self._work.result(student)) is None:
                 continue
-            rows, comment = [by_cell[id] for id in cell_ids], comments.get(student)
+            rows = [by_cell[id] for id in cell_ids]
+            comment = comments.get(student)
             digest = answer_digest(result, question)
             answers[student] = Answer(
                 student,

@@ -96,7 +96,8 @@ class ClassWork:
         return self._course.submission(student, self._name)
 
     def _lined_up(self, question: Question) -> Lineup:
-        authors, texts = defaultdict(list), {}
+        authors = defaultdict(list)
+        texts = {}
         for _, student in sorted(self._students.items()):  # by alias, so no name can be guessed
             result = self._results[student][1]
             if result and result.marks:

@@ -31,8 +31,12 @@ class Desk:
         if not course.is_graded_by_us(name):
             raise ValueError(f"nbgrader's own steps grade {name}. Mark it with `lmgrade open`.")
         add_our_tables(book)
-        self.course, self.book, self.name, self.title = course, book, name, course.title(name)
-        self.work, self.claims = ClassWork(course, name), Claims(book, name)
+        self.course = course
+        self.book = book
+        self.name = name
+        self.title = course.title(name)
+        self.work = ClassWork(course, name)
+        self.claims = Claims(book, name)
         self.markers = Markers(book)
         not_graded = ValueError(f"Nothing in {name} has a grade yet. Run `lmgrade grade {name}`.")
         try:
@@ -99,7 +103,8 @@ class Desk:
         alone: bool = False,
     ) -> Given:
         """`seen` is the version of the first answer that the marker had in front of them."""
-        own, rubric = answers[0], self.rubric(question)
+        own = answers[0]
+        rubric = self.rubric(question)
         given = as_given(draft, rubric, self.answers.maxima(question))
         if seen.partition("-")[0] != own.version.partition("-")[0]:
             raise Clash("The student has handed in another answer since.")
@@ -128,7 +133,8 @@ class Desk:
         """An item with the id 0 is new. Returns how many students' marks have moved."""
         if len(items) > MAX_ITEMS:
             raise ValueError(f"A rubric can have {MAX_ITEMS} items, one for each number key.")
-        old, numbered = self.rubric(question), []
+        old = self.rubric(question)
+        numbered = []
         last_id = old.last_id
         for item in items:
             last_id += item.id == 0
@@ -141,7 +147,8 @@ class Desk:
         return self._mark_again(Step(question.id, marker, kind, timestamp(), details), question)
 
     def keep_comment(self, question: Question, comment: str, is_wanted: bool = True) -> None:
-        rubric, comment = self.rubric(question), comment.replace("\r\n", "\n").strip()
+        rubric = self.rubric(question)
+        comment = comment.replace("\r\n", "\n").strip()
         kept = [each for each in rubric.comments if each != comment or is_wanted]
         if is_wanted and comment not in kept:
             if not 0 < len(comment) <= MAX_COMMENT:
@@ -167,11 +174,14 @@ class Desk:
         return 0
 
     def _undo_marks(self, step: Step, question: Question) -> int:
-        changes, marks = self.answers.log.changes_of(step), []
+        changes = self.answers.log.changes_of(step)
+        marks = []
         answers = self.answers.read(question, [change.student for change in changes])
-        rubric, maxima = self.rubric(question), self.answers.maxima(question)
+        rubric = self.rubric(question)
+        maxima = self.answers.maxima(question)
         for change in changes:
-            answer, before = answers.get(change.student), change.before
+            answer = answers.get(change.student)
+            before = change.before
             # A change to the rubric may have moved the score, but it is still the same mark.
             if answer is None or replace(answer.given, scores=change.after.scores) != change.after:
                 continue
@@ -182,8 +192,11 @@ class Desk:
         return len(changes) - len(marks)
 
     def _mark_again(self, step: Step, question: Question) -> int:
-        rubric, maxima = self.rubric(question), self.answers.maxima(question)
-        answers, marks, shelved = self.answers.read(question, None), [], []
+        rubric = self.rubric(question)
+        maxima = self.answers.maxima(question)
+        answers = self.answers.read(question, None)
+        marks = []
+        shelved = []
         for (student, digest), logged in self.answers.log.latest(question.id).items():
             answer = answers.get(student)
             is_current = answer is not None and answer.digest == digest

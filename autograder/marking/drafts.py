@@ -41,7 +41,8 @@ def as_given(draft: Draft, rubric: Rubric, maxima: Sequence[float]) -> Given:
     if not draft.has_mark:
         return given
     if draft.typed.strip():
-        score, worth = read_number(draft.typed), round(sum(maxima), 6)
+        score = read_number(draft.typed)
+        worth = round(sum(maxima), 6)
         if not 0 <= score <= worth:
             raise ValueError(f"The mark {score:g} is not between 0 and {worth:g}.")
         ticked = points_of(rubric.among(given.items), worth)

@@ -43,7 +43,8 @@ def questions_of(assignment: Assignment) -> dict[str, Question]:
 
 def _question(assignment: Assignment, part: Part) -> Question:
     at = assignment.index_by_id[part.id]
-    cell, released = assignment.cells[at], assignment.released[at]
+    cell = assignment.cells[at]
+    released = assignment.released[at]
     solution = "" if cell.is_test else without_marker_lines(_with_attachments(cell))
     wording = _wording(assignment.released[:at])
     if cell.is_task:

@@ -32,7 +32,8 @@ class Queue:
 
     def next_waiting(self, after: str | None) -> str | None:
         """The neighbour, if it is free. Else one well away from the other markers."""
-        free, waiting = self.free, set(self.waiting)
+        free = self.free
+        waiting = set(self.waiting)
         following = (student for student in self._from(after) if student in waiting)
         neighbour = next(following, None)
         if neighbour is not None and self.identities[neighbour] not in self.held:

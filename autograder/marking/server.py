@@ -51,7 +51,8 @@ def serve(
     sockets = listening(host, [port] if port else _USUAL_PORTS, "Give another --port or --host.")
     say(_what_waits(desk))
     address = _address(host, sockets[0].getsockname()[1])
-    tokens, entry = desk.markers.tokens(), f"/start-{secrets.token_hex(20)}"
+    tokens = desk.markers.tokens()
+    entry = f"/start-{secrets.token_hex(20)}"
     desk.book.db.rollback()
     site = {"site": Site(desk, Views(desk))}
     routes: list[Any] = [

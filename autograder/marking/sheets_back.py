@@ -50,7 +50,8 @@ def _take(desk: Desk, row: Row, draft: Draft) -> None:
     if row[KEY].count("/") < 2:
         raise ValueError("Its key is missing or damaged. Copy it from the sheet as it went out.")
     alias, version, id = row[KEY].split("/", 2)
-    question, marker = desk.question(id), desk.markers.known_as(row.get(MARKER, ""))
+    question = desk.question(id)
+    marker = desk.markers.known_as(row.get(MARKER, ""))
     answers = desk.marked_together(desk.twins(question, desk.work.student(alias)))
     desk.mark(marker, question, answers, version, draft, Kind.SHEET)
 

@@ -106,7 +106,8 @@ def _book(table: list[list[str]]) -> bytes:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font, PatternFill
 
-    workbook, output = Workbook(), io.BytesIO()
+    workbook = Workbook()
+    output = io.BytesIO()
     tab = workbook.active
     tab.freeze_panes = "B2"
     for number, row in enumerate(table, start=1):

@@ -81,7 +81,8 @@ class Sitting:
         log = self.desk.answers.log
         step = log.step(step_id)
         staying = self.desk.undo(self.marker, step)
-        question, changes = self.desk.question(step.question), log.changes_of(step)
+        question = self.desk.question(step.question)
+        changes = log.changes_of(step)
         if step.kind == Kind.RUBRIC:
             said = "Not undone: the rubric has been changed again." if staying else ""
             said = said or "Undone: the rubric and its marks are as they were."
@@ -125,7 +126,8 @@ class Sitting:
 
     def _rubric_moved(self, place: Place, draft: Draft, shown: float | None) -> Outcome | None:
         """No mark is saved as another number than its marker saw."""
-        rubric, maxima = self.desk.rubric(place.question), self.desk.answers.maxima(place.question)
+        rubric = self.desk.rubric(place.question)
+        maxima = self.desk.answers.maxima(place.question)
         known = replace(draft, items=tuple(item.id for item in rubric.among(draft.items)))
         scores = as_given(known, rubric, maxima).scores
         is_as_shown = shown is None or abs(sum(score or 0 for score in scores) - shown) < 1e-4
@@ -135,7 +137,8 @@ class Sitting:
         return Outcome(place, said, True, known)
 
     def _saved(self, question: Question, answers: Sequence[Answer], given: Given) -> str:
-        score, worth = answers[0].score_with(given), self.desk.worth(question)
+        score = answers[0].score_with(given)
+        worth = self.desk.worth(question)
         mark = "no mark" if score is None else f"{score:g} of {worth:g}"
         whom = f", for {len(answers)} students" if len(answers) > 1 else ""
         return f"Saved: {mark}{whom}."

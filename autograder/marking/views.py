@@ -50,8 +50,10 @@ class Views:
         values = {"outcome": outcome, "to_undo": desk.answers.log.last_to_undo(marker)}
         if place is None:
             return values | {"queues": waiting_queues(desk, window)}
-        question, twins = place.question, desk.twins(place.question, place.student)
-        answer, rubric = twins[0], desk.rubric(question)
+        question = place.question
+        twins = desk.twins(place.question, place.student)
+        answer = twins[0]
+        rubric = desk.rubric(question)
         queue = Queue.of(desk, question, window)
         marked_twin = next((twin for twin in twins if not twin.is_waiting), None)
         model = marked_twin if answer.is_waiting and not answer.given.is_marked else None
@@ -82,17 +84,20 @@ class Views:
 
     def all_answers(self, question: Question) -> Values:
         """Those that are identical, and have the same mark, are one row."""
-        answers, rows = self._desk.answers.read(question, None), defaultdict(list)
+        answers = self._desk.answers.read(question, None)
+        rows = defaultdict(list)
         for student in self._desk.work.lineup(question).identities:
             if answer := answers.get(student):
                 rows[answer.identity, answer.given.judgement, answer.tested].append(answer)
         ticks = Counter(id for answer in answers.values() for id in answer.given.items)
-        rubric, worth = self._desk.rubric(question), self._desk.worth(question)
+        rubric = self._desk.rubric(question)
+        worth = self._desk.worth(question)
         values = {"question": question, "rubric": rubric, "worth": worth}
         return values | {"rows": list(rows.values()), "ticks": ticks}
 
     def overview(self) -> Values:
-        desk, rows = self._desk, []
+        desk = self._desk
+        rows = []
         for question in desk.questions.values():
             answers = [a for a in desk.answers.read(question, None).values() if a.result.marks]
             scores = [answer.score or 0 for answer in answers if not answer.is_waiting]
@@ -153,7 +158,8 @@ class Views:
         for step, change in self._desk.answers.log.history(question.id, answer.student):
             note_unlogged(change.before, change.digest)
             last[change.digest] = after = change.after
-            how, is_earlier = _HOW.get(step.kind, "by undo"), change.digest != answer.digest
+            how = _HOW.get(step.kind, "by undo")
+            is_earlier = change.digest != answer.digest
             score = answer.score_with(after)
             events.append(Event(step.time, step.marker, how, score, after, is_earlier))
         note_unlogged(answer.given, answer.digest)

@@ -36,7 +36,8 @@ class PartSummary:
 
     def add(self, standing: Standing, result: Result | None) -> None:
         marks = [mark for mark in (result.marks if result else []) if mark.cell in self.part.cells]
-        score, student = standing.score_of(self.part), standing.person.id
+        score = standing.score_of(self.part)
+        student = standing.person.id
         if score is None or standing.waits_in(self.part):
             outcome = "waiting"
         elif not score and marks and all(mark.state == "blank" for mark in marks):

@@ -32,7 +32,8 @@ class Chapter:
 
 
 def named_column(listing: Listing, heading: str) -> int:
-    headings, typed = [text.casefold() for text in listing.headings], heading.strip().casefold()
+    headings = [text.casefold() for text in listing.headings]
+    typed = heading.strip().casefold()
     found = [at for at, text in enumerate(headings) if text == typed]
     found = found or [at for at, text in enumerate(headings) if typed in text]
     if len(found) != 1:

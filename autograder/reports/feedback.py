@@ -47,7 +47,8 @@ class _Rubrics:
     """The questions of an assignment, and the items that each mark was given for."""
 
     def __init__(self, standings: Standings) -> None:
-        self.questions, name = questions_of(standings.assignment), standings.name
+        self.questions = questions_of(standings.assignment)
+        name = standings.name
         with open_gradebook(standings.course) as book:
             add_our_tables(book)
             self._logged = {id: MarkLog(book, name).latest(id) for id in self.questions}
@@ -57,14 +58,17 @@ class _Rubrics:
         """None, where the mark has been changed by other means or waits for another look."""
         by_hand = {grade.cell: grade.by_hand for grade in standing.grades if not grade.is_waiting}
         key = standing.person.id, answer_digest(result, question)
-        given, rubric = self._logged[question.id].get(key, Given(())), self._rubrics[question.id]
+        given = self._logged[question.id].get(key, Given(()))
+        rubric = self._rubrics[question.id]
         holds = given.scores == tuple(map(by_hand.get, question.part.cells))
         return rubric.among(given.items) if rubric and holds else []
 
 
 def write_feedback(standings: Standings, students: Collection[str] = ()) -> list[Path]:
     """For these students, or all. A page that no longer matches its submission is removed."""
-    written, name, rubrics = [], standings.name, _Rubrics(standings)
+    written = []
+    name = standings.name
+    rubrics = _Rubrics(standings)
     for standing in standings.students:
         student = standing.person.id
         path = standings.course.folder("feedback") / student / name / f"{name}.html"
@@ -129,7 +133,8 @@ def _section(
     standings: Standings, rubrics: _Rubrics, standing: Standing, result: Result, part: Part
 ) -> Section:
     marks = [mark for mark in result.marks if mark.cell in part.cells]
-    score, worth = standing.score_of(part), standings.worth(part)
+    score = standing.score_of(part)
+    worth = standings.worth(part)
     points = [mark.points for mark in marks if mark.points is not None]
     tested = round(sum(points), 6)
     question = rubrics.questions[part.id]

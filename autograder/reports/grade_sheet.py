@@ -26,7 +26,8 @@ def fill_sheet(
         column = named_column(listing, heading)
     else:
         column = column_for(listing, standings.course, standings.name, standings.max_score)
-    factor, listed = _factor(listing, column, standings.max_score, scale), listing.students
+    factor = _factor(listing, column, standings.max_score, scale)
+    listed = listing.students
     by_id = {standing.person.id: standing for standing in standings.students}
     filled: dict[Place, float] = {}
     placed: dict[int, str] = {}
@@ -37,7 +38,8 @@ def fill_sheet(
             continue
         placed[row] = student = match.person.id
         _check_worksheet(listing, who, by_id[student])
-        old, score = listing.cell(row, column), final_score(by_id[student], missing_as_zero)
+        old = listing.cell(row, column)
+        score = final_score(by_id[student], missing_as_zero)
         if old.casefold() in _EXCUSED:
             excused.append(student)
         elif score is not None:

@@ -23,7 +23,8 @@ def upload_files(
     by_hand = []
     is_for_an_lms = any(map(_upload_in_lms, whole_class))
     for standing in standings:
-        student, receipt = standing.person.id, _upload_in_lms(standing)
+        student = standing.person.id
+        receipt = _upload_in_lms(standing)
         if is_for_an_lms and not receipt:  # it came by e-mail, say
             by_hand.append(student)
         elif receipt and _is_canvas(receipt):

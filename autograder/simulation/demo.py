@@ -53,7 +53,8 @@ def make_demo(root: Path) -> str:
 def finish_demo(course: Course) -> list[str]:
     """Make the pages from the grades, and say what to open."""
     change_deadline(course, NAME, course.calendar.read("2026-09-01 23:59"), percent_per_day=10)
-    [standings], folder = load_standings(course, [NAME]), shlex.quote(str(course.root))
+    [standings] = load_standings(course, [NAME])
+    folder = shlex.quote(str(course.root))
     pages = write_feedback(standings)
     most_told = max(pages, key=lambda page: page.read_bytes().count(b'class="mistake"'))
     return [

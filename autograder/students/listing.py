@@ -74,7 +74,8 @@ class Listing:
 
     def values_of(self, role: str, people: People) -> dict[str, str]:
         """What a column holds for each student of the course, where it holds anything."""
-        column, listed = self.column_of(role), self.students
+        column = self.column_of(role)
+        listed = self.students
         values: dict[str, str] = {}
         for row, match in zip(listed, people.match_all(list(listed.values()))):
             if column is None or not match.person or self.cell(row, column) in ("", "-"):

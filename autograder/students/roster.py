@@ -43,7 +43,9 @@ def save_people(course: Course, people: People) -> None:
 
 def enrol(people: People, roster: Listing) -> list[str]:
     """Add a roster's students to those already known, and say how that went."""
-    listed, before, unclear = list(dict.fromkeys(roster.students.values())), len(people.by_id), []
+    listed = list(dict.fromkeys(roster.students.values()))
+    before = len(people.by_id)
+    unclear = []
     for identity, match in zip(listed, people.match_all(listed)):
         person = match.person or _listed_earlier(people, identity)
         can_stand_alone = any(kind != "participant" for kind, _ in identity.keys)

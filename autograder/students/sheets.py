@@ -49,7 +49,8 @@ class TextSheet:
         """All else stays as it was, except that a formula becomes text."""
         encoding = _keeping_the_mark(self.encoding, self.raw)
         text = self.raw.decode(encoding)
-        spans, edits = list(_fields(text, self.separator)), {}
+        spans = list(_fields(text, self.separator))
+        edits = {}
         for row, column in self.formulas:
             start, end = spans[row][column]
             edits[row, column] = start, end, re.sub(r'^( *"|)', r"\1'", text[start:end])
@@ -84,7 +85,8 @@ class Worksheet:
     encoding: str = ""
 
     def filled(self, scores: Mapping[Place, float]) -> bytes:
-        workbook, output = _workbook(self.raw), io.BytesIO()
+        workbook = _workbook(self.raw)
+        output = io.BytesIO()
         for (row, column), score in scores.items():
             workbook[self.title].cell(row + 1, column + 1, score)
         workbook.save(output)

@@ -42,7 +42,8 @@ def time_in(calendar: Calendar, course: Course, attempt: Attempt) -> datetime | 
 
 
 def change_zone(course: Course, name: str, keep: str | None) -> list[str]:
-    old, new = course.calendar, replace(course.calendar, zone=zone_named(name))
+    old = course.calendar
+    new = replace(course.calendar, zone=zone_named(name))
     path = course.root / DEADLINES_FILE
     with course.locked():
         has_times = "zone" in load_record(path) and not old.agrees_with(new)
@@ -74,7 +75,8 @@ def zone_setting(name: str) -> str:
 
 def _keep_the_clock(course: Course, new: Calendar) -> None:
     """Each step can be run twice, and the last one changes the zone."""
-    old, path = course.calendar, course.root / DEADLINES_FILE
+    old = course.calendar
+    path = course.root / DEADLINES_FILE
     saved: dict[str, Any] = {"assignments": {}} | load_record(path)
     with open_gradebook(course) as book:
         dated = [entry for entry in book.assignments if entry.duedate]

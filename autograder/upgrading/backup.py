@@ -13,7 +13,8 @@ _BACKUP_FILE = "before_upgrade.zip"
 
 def keep_copy(course: Course) -> Path:
     """An upgrade that was killed has made it already. Submissions are never rewritten."""
-    root, path = course.root, course.root / _BACKUP_FILE
+    root = course.root
+    path = course.root / _BACKUP_FILE
     if not path.exists():
         gradebook = root / course.directory.db_url.removeprefix("sqlite:///")
         paths = [

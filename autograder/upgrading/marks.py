@@ -36,7 +36,8 @@ def tie_marks_to_answers(
 ) -> None:
     instructions = course.instructions(name, DEFAULT_ENGINE)
     with open_gradebook(course) as book:
-        histories, grades = read_histories(book, name), read_grades(book, name)
+        histories = read_histories(book, name)
+        grades = read_grades(book, name)
         saved = {s: old_json(course, name, s) for s in {*course.submissions(name), *grades}}
         results = {s: _as_result(course, instructions, s, old) for s, old in saved.items() if old}
         for student in (results.keys() & grades.keys()) - histories.keys():
@@ -64,7 +65,8 @@ def tie_marks_to_answers(
 
 def _set_aside(book: Any, instructions: Instructions, student: str, cell: str) -> EarlierMark:
     name = instructions.assignment.name
-    grade, said = book.find_grade(cell, name, name, student), None
+    grade = book.find_grade(cell, name, name, student)
+    said = None
     with suppress(MissingEntry):  # a test has no comment of its own
         comment = book.find_comment(cell, name, name, student)
         said, comment.manual_comment = comment.manual_comment, None

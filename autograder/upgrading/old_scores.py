@@ -40,7 +40,8 @@ def is_current(course: Course, name: str, student: str, result: dict[str, Any]) 
 
 
 def old_scores(course: Course, book: Any, name: str) -> OldScores:
-    deadline, filed = load_deadline(course, book, name), old_json(course, name).get("filed", {})
+    deadline = load_deadline(course, book, name)
+    filed = old_json(course, name).get("filed", {})
     cells = {
         cell.name: cell.max_score
         for entry in book.assignments
@@ -53,7 +54,8 @@ def old_scores(course: Course, book: Any, name: str) -> OldScores:
         calendar = replace(calendar, zone=UTC)
     scores = {}
     for student, grades in read_grades(book, name).items():
-        result, folder = old_json(course, name, student), course.submission(student, name)
+        result = old_json(course, name, student)
+        folder = course.submission(student, name)
         is_graded = result.get("status", "graded") == "graded"
         if result and not is_current(course, name, student, result):
             continue
@@ -72,7 +74,8 @@ def old_scores(course: Course, book: Any, name: str) -> OldScores:
 def moves(standings: Standings, before: OldScores, causes: dict[str, str]) -> Iterator[str]:
     """A line for each student whose score, its maximum, or whether it is final has changed."""
     for standing in standings.students:
-        student, old = standing.person.id, before.get(standing.person.id)
+        student = standing.person.id
+        old = before.get(standing.person.id)
         why = [causes[student]] if student in causes else []
         # Unmarked answers were listed before, too.
         why += [hold.to_instructor for hold in standing.holds if hold != holds.UNMARKED]

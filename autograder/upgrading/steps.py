@@ -93,7 +93,8 @@ def _first_notes(course: Course) -> dict[str, Any]:
 
 def _settle_zone(course: Course) -> None:
     """Format 1 read a time in UTC unless the config named a zone, and did not note which."""
-    saved, settings = load_record(course.root / DEADLINES_FILE), course.config.get("Calendar", {})
+    saved = load_record(course.root / DEADLINES_FILE)
+    settings = course.config.get("Calendar", {})
     with open_gradebook(course) as book:
         deadlines = [entry.duedate for entry in book.assignments if entry.duedate]
     is_timed = any(course.folder("submitted").glob(f"*/*/{TIMESTAMP_FILE}"))
@@ -116,7 +117,8 @@ def _write_receipts(course: Course, name: str) -> None:
     """The ledger knew only of the attempt that counts."""
     has_zone = "timezone" in course.config.get("Calendar", {})
     calendar = course.wanted_calendar if has_zone else Calendar(UTC)
-    filed, moment = old_json(course, name).get("filed", {}), now()
+    filed = old_json(course, name).get("filed", {})
+    moment = now()
     for student, current in course.submissions(name).items():
         entry = filed.get(student, {})
         prefix, is_late = entry.get("prefix", ""), entry.get("late", False)

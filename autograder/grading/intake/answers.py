@@ -82,10 +82,8 @@ class SubmittedWork(Work):
     def _answer_repairs(self) -> Iterator[str]:
         has_marks = any(placed.cell.grade_id for placed in self.placed)
         for source_index, (_, positions) in self._found.items():
-            name, released = (
-                self.assignment.cells[source_index].grade_id,
-                self.assignment.released[source_index],
-            )
+            name = self.assignment.cells[source_index].grade_id
+            released = self.assignment.released[source_index]
             where = [self.placed[at] for at in positions]
             if any(placed.cell.kind != released.kind for placed in where):
                 yield f"Read the answer to `{name}` from a {where[0].cell.kind} cell."
@@ -107,10 +105,8 @@ class SubmittedWork(Work):
         if lacking := ", ".join(f"`{name}`" for name in self.not_asked):
             yield f"The notebook is of another edition. It lacks {lacking}."
         for source_index in marked:
-            copies, name = (
-                [self.placed[at] for at in self._copies(source_index)],
-                released[source_index].grade_id,
-            )
+            copies = [self.placed[at] for at in self._copies(source_index)]
+            name = released[source_index].grade_id
             if len(copies) > 1:
                 yield f"The cell `{name}` was there {len(copies)} times."
             if released[source_index].is_answer or self.is_other_edition:

@@ -101,7 +101,8 @@ def _belongs_to(candidate: Candidate, assignment: Assignment) -> str | None:
     shares = {assignment.name: len(present & names) / max(len(names), 1)}
     if shares[assignment.name] < 0.5:
         for file in files_in(CHAPTERS):
-            chapter, ids = file.name.partition("/")[0], set(file.ids)
+            chapter = file.name.partition("/")[0]
+            ids = set(file.ids)
             shares.setdefault(chapter, len(mentioned & ids - names) / len(ids))
     best = max(shares, key=shares.__getitem__)
     return best if shares[best] else None

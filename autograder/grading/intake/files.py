@@ -48,7 +48,8 @@ class Contents:
 
 
 def read_folder(folder: Path, limits: Limits) -> Contents:
-    contents, room = Contents(), limits.bytes_of("disk") // 2
+    contents = Contents()
+    room = limits.bytes_of("disk") // 2
     for name, raw in _contents(folder, limits, contents.problems):
         try:
             candidates = _candidates(name, raw, limits)

@@ -40,7 +40,8 @@ def without_layout(text: str, kind: str) -> str:
 
 
 def _parts(work: SubmittedWork, source_index: int, files: Mapping[str, bytes]) -> Iterator[str]:
-    cell, answer = work.assignment.cells[source_index], work.answers.get(source_index)
+    cell = work.assignment.cells[source_index]
+    answer = work.answers.get(source_index)
     text = answer.source if answer else ""
     if exercise := next((e for e in work.assignment.exercises if e.answer == source_index), None):
         needed = work.code.needed(exercise.names, work.checked_at(exercise))
