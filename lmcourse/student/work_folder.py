@@ -12,6 +12,7 @@ from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.locations import NOTEBOOKS
 from lmcourse.support.notebook_file import (
     Cell,
+    as_cell,
     cells_of,
     edition_of,
     read_notebook,
@@ -118,17 +119,18 @@ def _changes(old: Sequence[Cell], new: Sequence[Cell]) -> list[str]:
 
 def _with_work(ours: Notebook, theirs: Notebook) -> Notebook:
     """The new edition with their answers, and their own cells after the same neighbours."""
-    groups = {cell["id"]: [cell] for cell in ours["cells"]}
+    # An answer that an instructor has added in JupyterLab has an id other than its grade id.
+    groups = {as_cell(raw).grade_id or raw["id"]: [raw] for raw in ours["cells"]}
     texts = {cell.source for cell in cells_of(ours)}
     answers = {cell.grade_id for cell in cells_of(ours) if cell.is_answer}
-    neighbour = ours["cells"][0]["id"]
+    neighbour = next(iter(groups))
     for number, cell in enumerate(cells_of(theirs)):
         mark = cell.grade_id or cell.id
         neighbour = mark if mark in groups else neighbour
         if cell.grade_id in answers:
             answers.remove(cell.grade_id)
-            metadata = groups[mark][0]["metadata"]
-            groups[mark][0] = _raw(cell) | {"id": mark, "metadata": metadata}
+            stub = groups[mark][0]
+            groups[mark][0] = _raw(cell) | {"id": stub["id"], "metadata": stub["metadata"]}
         elif cell.source.strip() and cell.source not in texts and not _is_the_courses(cell):
             groups[neighbour].append(_raw(cell) | {"id": f"own-{number}"})
     return ours | {"cells": [cell for group in groups.values() for cell in group]}

@@ -84,6 +84,18 @@ def test_answers_are_copied_into_a_new_edition_once(tmp_path, says_its_edition):
     assert len(new.cells) == len(ours) + 2 and refresh(tmp_path) == ([], [])
 
 
+def test_an_answer_is_copied_into_a_cell_that_the_instructor_made(tmp_path, monkeypatch):
+    handed_out = blank()
+    cell(handed_out, "truncate")["id"] = "given-by-jupyterlab"
+    (bundled := tmp_path / "bundled").mkdir()
+    (bundled / FILE).write_bytes(as_saved(handed_out)[FILE])
+    monkeypatch.setattr(work_folder, "NOTEBOOKS", bundled)
+    (tmp_path / FILE).write_bytes(as_saved(answered(earlier_edition()))[FILE])
+    refresh(tmp_path)
+    new = {c.id: c.source for c in cells_of(read_notebook(tmp_path / f"{NAME} (edition 2).ipynb"))}
+    assert new["given-by-jupyterlab"] == model("truncate")
+
+
 def test_a_submission_of_an_earlier_edition_is_graded_and_pointed_out(course):
     hand_in(course, "a", NAME, as_saved(answered(earlier_edition())))
     run("lmgrade", "grade", cwd=course)
