@@ -1,6 +1,5 @@
 """From a master (jupytext, with solutions) to the instructor's and the student's notebook."""
 
-from collections import Counter
 from copy import deepcopy
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.course.releasing import released_version
+from autograder.course.releasing import give_ids, released_version
 from autograder.course.stated_points import with_points_stated
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.diagram_places import with_diagrams
@@ -43,16 +42,13 @@ def read_master(path: Path) -> NotebookNode:
             "lmcourse": {"notebook": path.parent.name, "format": FORMAT_VERSION, **ours},
         }
     )
-    notebook.nbformat_minor = 5
-    repeats: Counter[str] = Counter()
     for cell, text in zip(notebook.cells, with_points_stated(cells_of(notebook))):
         cell.source = with_diagrams(text, path.parent)
         cell.metadata = NotebookNode(
             {k: cell.metadata[k] for k in {"nbgrader", "tags"} & {*cell.metadata}}
         )
-        name = as_cell(cell).grade_id or id_from_text(without_labels(cell.source))
-        repeats[name] += 1
-        cell.id = name if repeats[name] == 1 else f"{name}-{repeats[name]}"
+    cells = cells_of(notebook)
+    give_ids(notebook, (c.grade_id or id_from_text(without_labels(c.source)) for c in cells))
     return notebook
 
 

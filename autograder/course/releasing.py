@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import cache, lru_cache
+from itertools import chain, count
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,7 +15,16 @@ from nbformat import NotebookNode
 from autograder.course.dropped_exercises import with_stand_ins
 from autograder.course.stated_points import with_points_stated
 from lmcourse.support.lecture_labels import without_labels
-from lmcourse.support.notebook_file import FORMAT_VERSION, Cell, as_cell, cells_of, edition_of
+from lmcourse.support.notebook_file import (
+    FORMAT_VERSION,
+    Cell,
+    as_cell,
+    cells_of,
+    edition_of,
+    id_from_text,
+)
+
+_LONGEST_STEM = 60  # nbformat allows an id 64 characters
 
 
 def without_marker_lines(source: str) -> str:
@@ -61,7 +71,20 @@ def as_graded(source: Mapping[str, Any]) -> dict[str, Any]:
     notebook["cells"] = with_stand_ins(kept)
     for raw, text in zip(notebook["cells"], with_points_stated(cells_of(notebook))):
         raw["source"] = without_labels(text)
+    # Merged notebooks share ids, and one of an older format has none.
+    cells = cells_of(notebook)
+    give_ids(notebook, (cell.id or cell.grade_id or id_from_text(cell.source) for cell in cells))
     return notebook
+
+
+def give_ids(notebook: dict[str, Any], wanted: Iterable[str]) -> None:
+    """One that is taken gets a number. nbformat would warn, and put a random one in its place."""
+    taken = set()
+    for raw, id in zip(notebook["cells"], wanted):
+        numbered = (f"{id[:_LONGEST_STEM]}-{number}" for number in count(2))
+        raw["id"] = next(each for each in chain([id], numbered) if each not in taken)
+        taken.add(raw["id"])
+    notebook["nbformat_minor"] = 5  # the first with ids
 
 
 @lru_cache(maxsize=64)

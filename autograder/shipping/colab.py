@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_output
 
 from autograder.course.folders import Course
+from autograder.course.releasing import give_ids
 from autograder.shipping.handout import handed_out, handout_name, make_handout
 from lmcourse.answers.colab_parts import colab_part
 from lmcourse.support.atomic_files import replace_file
@@ -39,7 +40,10 @@ def make_colab_handout(
         notebook = handed_out(course, name)
         first = _first_cell(name, stated_edition(notebook), handout, address)
         notebook.cells = [first, *(new for cell in notebook.cells for new in _for_colab(cell))]
-        _give_ids(notebook)
+        # Colab knows a cell by the id in its metadata, and drops a cell whose id it has seen.
+        give_ids(notebook, [cell.id for cell in notebook.cells])
+        for cell in notebook.cells:
+            cell.metadata["id"] = cell.id
         replace_file(folder / f"{name}.ipynb", (nbformat.writes(notebook) + "\n").encode())
     return folder
 
@@ -90,13 +94,3 @@ def _form(title: str, code: str) -> NotebookNode:
     source = colab_part(title, code)
     cell: NotebookNode = new_code_cell(source, id=f"colab-{id_from_text(source)}", metadata=folded)
     return cell
-
-
-def _give_ids(notebook: NotebookNode) -> None:
-    """Colab knows a cell by the id in its metadata, and drops a cell whose id it has seen."""
-    seen = set()
-    for at, cell in enumerate(notebook.cells):
-        id = cell.get("id") or id_from_text(cell.source)
-        cell.id = cell.metadata["id"] = f"{id[:50]}-{at}" if id in seen else id
-        seen.add(cell.id)
-    notebook.nbformat_minor = 5

@@ -6,9 +6,11 @@ import shutil
 from copy import deepcopy
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from autograder.authoring import creation
+from autograder.course.releasing import released_version
 from autograder.simulation.answers import filled_in, model_answers, read_notebook
 from autograder.simulation.damage import FILE, as_saved, code_cell, position
 from autograder.simulation.demo import hand_in
@@ -153,6 +155,7 @@ def test_dropping_reweighing_and_splitting(term, tmp_path):
     assert term.uploaded("a") == ["22"] and Term(term.root, "03b").rows()["a"]["score"] == "8"
 
 
+@pytest.mark.filterwarnings("error::nbformat.warnings.DuplicateCellId")
 def test_merging_two_chapters(term, tmp_path):
     first, second = "01_sample_spaces", "02_chain_rule"
     one, two = (read_notebook(term.root / "source" / n / f"{n}.ipynb") for n in (first, second))
@@ -164,6 +167,16 @@ def test_merging_two_chapters(term, tmp_path):
     merged.grade()
     assert merged.rows()["a"]["auto_score"] == "54"
     assert second not in term.run("init", ".").stdout
+
+
+def test_the_cells_of_an_older_notebook_get_ids():
+    cells = [markdown_cell("Twice"), markdown_cell("Twice"), own_cell("f", CONTENT, solution=True)]
+    without_ids = [{key: raw[key] for key in raw.keys() - {"id"}} for raw in cells]
+    old = {"cells": without_ids, "metadata": {}, "nbformat": 4, "nbformat_minor": 0}
+    released = released_version(old)
+    nbformat.validate(released)
+    twice = id_from_text("Twice")
+    assert [raw.id for raw in released.cells] == [twice, f"{twice}-2", "f"]
 
 
 def test_a_notebook_of_ones_own_with_plain_asserts_and_data(term, tmp_path):
