@@ -9,14 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from autograder.authoring.masters import master_paths, read_master, source_version
 from autograder.authoring.merging import cell_digests, merged
 from autograder.authoring.release_folder import released_path, write_release
 from autograder.course.folders import Course
 from autograder.course.handed_out_text import note_handed_out
-from autograder.course.releasing import released_version
+from autograder.course.releasing import notebook_bytes, released_version
 from autograder.course.settings import (
     CONFIG_FILE,
     CONFIG_TEMPLATE,
@@ -126,7 +124,7 @@ def _take_source(course: Course, name: str, given: Given, ours: Mapping[str, Any
         ours, remarks = merged(cells, read_notebook(source), ours)
     elif source.exists():
         remarks = ["Could not keep your edit of any cell, as nothing says which you had changed."]
-    content = (nbformat.writes(nbformat.from_dict(ours)) + "\n").encode()
+    content = notebook_bytes(ours)
     if source.exists() and (old := source.read_bytes()) != content:
         with suppress(ValueError):  # a source that is not valid never went out
             released = released_version(read_notebook(source), course.config)

@@ -7,7 +7,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.course.releasing import give_ids, released_version
+from autograder.course.releasing import give_ids, notebook_bytes, released_version
 from autograder.course.stated_points import with_points_stated
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.diagram_places import with_diagrams
@@ -66,12 +66,11 @@ def student_version(master: NotebookNode) -> NotebookNode:
 
 def build(*, write: bool) -> list[str]:
     """The notebooks that differ from their masters. `write` mends them."""
-    made = {
-        NOTEBOOKS / f"{path.parent.name}.ipynb": student_version(read_master(path))
+    wanted = {
+        NOTEBOOKS / f"{path.parent.name}.ipynb": notebook_bytes(student_version(read_master(path)))
         for path in master_paths()
     }
-    wanted = {path: nbformat.writes(notebook) + "\n" for path, notebook in made.items()}
-    stale = [p for p, text in wanted.items() if not p.exists() or p.read_text("utf-8") != text]
+    stale = [p for p in wanted if not p.exists() or p.read_text("utf-8") != wanted[p].decode()]
     for path in stale if write else []:
-        replace_file(path, wanted[path].encode())
+        replace_file(path, wanted[path])
     return [path.relative_to(NOTEBOOKS).as_posix() for path in stale]

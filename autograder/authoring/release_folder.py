@@ -8,10 +8,8 @@ from nbgrader import preprocessors as steps
 
 from autograder.authoring.recorded_checks import is_as_we_wrote_it, recording
 from autograder.course.folders import Course
-from autograder.course.given_files import given_files
 from autograder.course.gradebook import open_gradebook
-from autograder.course.handed_out_text import note_handed_out
-from autograder.course.releasing import released_version
+from autograder.course.releasing import notebook_bytes
 from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.support.atomic_files import replace_file
 
@@ -25,15 +23,14 @@ def write_release(course: Course, name: str, for_any_installation: bool = False)
 
     A hub's installation may be from a handout of before the contracts' last change.
     """
-    assignment, path = course.assignment(name), released_path(course, name)
-    assignment.refuse_unmarked_hidden_tests()
-    notebook = released_version(assignment.notebook, course.config, course.source(name))
-    notebook, _ = steps.ComputeChecksums(config=course.config).preprocess(notebook, {})
+    course.assignment(name).refuse_unmarked_hidden_tests()
     _enter_cells(course, name)
-    note_handed_out(course.root, name, assignment.released)
-    beside = course.files_beside(name)
-    given = given_files(beside, assignment.released)
-    for file in beside.keys() - given.keys():  # nbgrader's own steps copy them all
+    notebook, _ = steps.ComputeChecksums(config=course.config).preprocess(course.hand_out(name), {})
+    path = released_path(course, name)
+    given = course.files_given(name)
+    for file in (
+        course.files_beside(name).keys() - given.keys()
+    ):  # nbgrader's own steps copy them all
         (path.parent / file).unlink(missing_ok=True)
     checks = path.with_suffix(SUFFIX)
     if for_any_installation or not all(map(is_as_we_wrote_it, course.contracts_of(name).values())):
@@ -42,7 +39,7 @@ def write_release(course: Course, name: str, for_any_installation: bool = False)
         checks.unlink(missing_ok=True)  # the package has these
     for file, content in given.items():
         replace_file(path.parent / file, content)
-    replace_file(path, (nbformat.writes(notebook) + "\n").encode())
+    replace_file(path, notebook_bytes(notebook))
 
 
 class _SaveCells(steps.SaveCells):  # type: ignore[misc]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.course.assignment import Assignment, load_assignment
@@ -22,11 +23,12 @@ from autograder.course.folder_contents import (
     readable_name,
 )
 from autograder.course.given_files import given_files
-from autograder.course.handed_out_text import ever_handed_out
+from autograder.course.handed_out_text import ever_handed_out, note_handed_out
 from autograder.course.instructions import Engine, Instructions
 from autograder.course.limits import Limits
 from autograder.course.names import name_like, names_like
 from autograder.course.nbgrader_settings import takes_over_autograde
+from autograder.course.releasing import released_version
 from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE, read_seed
 from autograder.course.times import Calendar, zone_named
 from lmcourse.exercises.contract_files import CONTRACTS_FILE, ContractFile, files_in
@@ -119,6 +121,15 @@ class Course:
             self._assignments[name] = replace(as_it_is, earlier=ever_handed_out(self.root, name))
         return self._assignments[name]
 
+    def released(self, name: str) -> NotebookNode:
+        """A new copy of what students get."""
+        return released_version(self.assignment(name).notebook, self.config, self.source(name))
+
+    def hand_out(self, name: str) -> NotebookNode:
+        """The same, noted as having gone out, so that its text is never taken for an answer."""
+        note_handed_out(self.root, name, self.assignment(name).released)
+        return self.released(name)
+
     @cached_property
     def names(self) -> list[str]:
         return [folder.name for folder in _subfolders(self.folder("source"))]
@@ -183,6 +194,10 @@ class Course:
         paths = (path for path in list_files(folder) if path not in ours)
         beside = (path for path in paths if path.suffix != ".ipynb")
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in beside}
+
+    def files_given(self, name: str) -> dict[str, bytes]:
+        """Those of them that students get."""
+        return given_files(self.files_beside(name), self.assignment(name).released)
 
     @cached_property
     def contracts(self) -> dict[str, ContractFile]:

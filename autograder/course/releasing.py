@@ -64,6 +64,11 @@ def released_version(
     return notebook
 
 
+def notebook_bytes(notebook: Mapping[str, Any]) -> bytes:
+    """As Jupyter saves it."""
+    return f"{nbformat.writes(nbformat.from_dict(notebook))}\n".encode()
+
+
 def as_graded(source: Mapping[str, Any]) -> dict[str, Any]:
     """A copy with stand-ins and no contracts or labels, in which each heading states its points."""
     notebook = deepcopy(dict(source))

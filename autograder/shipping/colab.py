@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_output
 
 from autograder.course.folders import Course
-from autograder.course.releasing import give_ids
-from autograder.shipping.handout import handed_out, handout_name, make_handout
+from autograder.course.releasing import give_ids, notebook_bytes
+from autograder.shipping.handout import handout_name, make_handout
 from lmcourse.answers.colab_parts import colab_part
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.notebook_file import id_from_text, stated_edition
@@ -37,14 +36,14 @@ def make_colab_handout(
         raise ValueError(f"{folder} is among the course's sources. Name another folder.")
     make_handout(course, names, folder / handout)
     for name in names:
-        notebook = handed_out(course, name)
+        notebook = course.released(name)
         first = _first_cell(name, stated_edition(notebook), handout, address)
         notebook.cells = [first, *(new for cell in notebook.cells for new in _for_colab(cell))]
         # Colab knows a cell by the id in its metadata, and drops a cell whose id it has seen.
         give_ids(notebook, [cell.id for cell in notebook.cells])
         for cell in notebook.cells:
             cell.metadata["id"] = cell.id
-        replace_file(folder / f"{name}.ipynb", (nbformat.writes(notebook) + "\n").encode())
+        replace_file(folder / f"{name}.ipynb", notebook_bytes(notebook))
     return folder
 
 

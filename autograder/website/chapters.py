@@ -7,19 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-import nbformat
-
 from autograder.authoring.recorded_checks import recording_of
 from autograder.course.folders import Course
-from autograder.course.given_files import given_files
-from autograder.course.releasing import released_version
+from autograder.course.releasing import notebook_bytes
 from lmcourse.answers.layout import Layout
 from lmcourse.answers.statements import Statement
 from lmcourse.exercises.contract_files import ContractFile, files_in
 from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.exercises.registry import points_in
 from lmcourse.support.locations import CHAPTERS, NOTEBOOKS
-from lmcourse.support.notebook_file import Cell, cells_of, parse_notebook, read_notebook
+from lmcourse.support.notebook_file import Cell, cells_of, parse_notebook
 
 PURE_PYTHON = ("ipywidgets", "traitlets", "comm", "tqdm", "platformdirs", "charset_normalizer")
 
@@ -85,11 +82,9 @@ def our_chapters() -> list[Chapter]:
 
 
 def chapters_of(course: Course, names: Sequence[str]) -> list[Chapter]:
-    return [_released(course, name) for name in names]
-
-
-def _released(course: Course, name: str) -> Chapter:
-    source = course.source(name)
-    notebook = released_version(read_notebook(source), course.config, source)
-    files = given_files(course.files_beside(name), course.assignment(name).released)
-    return Chapter(name, (nbformat.writes(notebook) + "\n").encode(), files, course.contracts)
+    return [
+        Chapter(
+            name, notebook_bytes(course.hand_out(name)), course.files_given(name), course.contracts
+        )
+        for name in names
+    ]

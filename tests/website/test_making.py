@@ -12,14 +12,16 @@ from html import unescape
 
 import pytest
 
+from autograder.course.handed_out_text import ever_handed_out
 from autograder.website import downloads, site_folder
 from autograder.website.chapters import our_chapters
 from autograder.website.outputs import digest_of, refresh_outputs, stored_outputs
 from autograder.website.widget_calls import NotKept, WidgetCall, call_from
+from lmcourse.answers.layout import text_digests
 from lmcourse.browser.live_widgets import for_the_page
 from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.support.locations import ROOT
-from lmcourse.support.notebook_file import Cell
+from lmcourse.support.notebook_file import Cell, cells_of, read_notebook
 from lmcourse.support.sealing import unsealed
 from tests.support.notebooks import cells
 from tests.support.site import faulty_links, hosting
@@ -63,6 +65,11 @@ def test_an_instructors_site_holds_no_more_than_a_handout(class_site, edited_cou
     assert len(secrets) > 20 and "Its cell ends here" in text
     assert [secret for secret in secrets if secret in text] == []
     assert b"a handout does not show it" in dict(files)["lmcourse/chain_rule.py"]
+
+
+def test_the_grader_knows_the_text_that_went_out_on_the_site(class_site, edited_course):
+    published = cells_of(read_notebook(class_site / "notebooks" / f"{EDITED}.ipynb"))
+    assert text_digests(published) <= ever_handed_out(edited_course, EDITED)
 
 
 def test_the_instructors_edits_are_shown_and_only_their_code_is_run(class_site):
