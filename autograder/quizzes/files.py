@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.quizzes.oral_sheets import Sheet
 from autograder.quizzes.papers import Paper
-from autograder.shipping.project import zip_bytes
+from autograder.shipping.zips import zip_bytes
 from autograder.templating import render
 from lmcourse.support.atomic_files import replace_file
 

@@ -15,7 +15,7 @@ from autograder.marking.class_work import answer_digest
 from autograder.marking.notebook_work import MarkersCopy, Piece
 from autograder.marking.questions import Question, questions_of
 from autograder.reports.returning import upload_files
-from autograder.shipping.project import write_zip
+from autograder.shipping.zips import write_zip
 from autograder.templating import render
 from lmcourse.exercises.report import Report
 from lmcourse.support.atomic_files import replace_file

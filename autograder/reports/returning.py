@@ -8,7 +8,7 @@ from html import unescape
 from pathlib import PurePosixPath
 
 from autograder.books.standings import Standing
-from autograder.shipping.project import zip_bytes
+from autograder.shipping.zips import zip_bytes
 from autograder.students.attempts import Receipt
 
 

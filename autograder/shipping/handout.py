@@ -7,8 +7,9 @@ from autograder.authoring.recorded_checks import recording
 from autograder.course.folders import Course
 from autograder.course.releasing import notebook_bytes
 from autograder.shipping.course_check import check_course
-from autograder.shipping.project import BUNDLED, project_files, write_zip
+from autograder.shipping.package import BUNDLED, package_files
 from autograder.shipping.sealed_answers import with_answers_sealed
+from autograder.shipping.zips import write_zip
 from lmcourse.exercises.recordings import SUFFIX
 
 _README = Path(__file__).with_name("handout_readme.txt")
@@ -18,7 +19,7 @@ def make_handout(course: Course, names: Sequence[str], output: Path | None) -> P
     """Made from the course's sources, so that the instructor's edits reach the class."""
     title = handout_name(names)
     check_course(course, names)
-    files = with_answers_sealed(project_files(names, with_grader=False))
+    files = with_answers_sealed(package_files(names, with_grader=False))
     # With every other exercise too: a student goes on with earlier notebooks in a later handout.
     files[f"{BUNDLED}/notebooks/course{SUFFIX}"] = recording(course, names, also=course.contracts)
     for name in names:

@@ -5,7 +5,7 @@ from pathlib import Path
 from autograder.books.result import RESULT_FILE
 from autograder.course.folders import Course
 from autograder.course.settings import CONFIG_FILE
-from autograder.shipping.project import zip_bytes
+from autograder.shipping.zips import zip_bytes
 from lmcourse.support.atomic_files import replace_file
 
 _BACKUP_FILE = "before_upgrade.zip"

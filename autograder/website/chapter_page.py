@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 import nh3
 from markupsafe import Markup
 
-from autograder.shipping.project import Files
+from autograder.shipping.zips import Files
 from autograder.website.chapters import Chapter
 from autograder.website.prose import Page, coloured
 from autograder.website.running import is_progress

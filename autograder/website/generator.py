@@ -16,7 +16,7 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File
 from mkdocs.structure.toc import get_toc
 
-from autograder.shipping.project import Files
+from autograder.shipping.zips import Files
 from autograder.website.prose import Page
 from autograder.website.templating import TEMPLATES
 

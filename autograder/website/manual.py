@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from functools import partial
 
-from autograder.shipping.project import Files
+from autograder.shipping.zips import Files
 from autograder.website.prose import Page
 from lmcourse.support.locations import ROOT
 from lmcourse.support.text_files import MEGABYTE, read_text

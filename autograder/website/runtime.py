@@ -12,8 +12,9 @@ from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
 
-from autograder.shipping.project import BUNDLED, Files, project_files, zip_bytes
+from autograder.shipping.package import BUNDLED, package_files
 from autograder.shipping.sealed_answers import with_answers_sealed
+from autograder.shipping.zips import Files, zip_bytes
 from autograder.website.chapters import PURE_PYTHON, Chapter
 from autograder.website.downloads import Pin, downloaded, pins
 from lmcourse.browser.start import LARGE_FILES, NOTEBOOK, PREPARED_CORPUS
@@ -80,7 +81,7 @@ class Runtime:
 
     def _add_ours(self) -> str:
         """The package as a handout has it, and what it imports. Data is fetched on first use."""
-        handout = with_answers_sealed(project_files(["08"], with_grader=False))
+        handout = with_answers_sealed(package_files(["08"], with_grader=False))
         files = {
             path: content
             for path, content in handout.items()

@@ -11,7 +11,7 @@ from autograder.course.folders import Course
 from autograder.course.names import names_like
 from autograder.course.settings import SEED_FILE, course_root, load_config
 from autograder.shipping.course_check import check_course
-from autograder.shipping.project import Files
+from autograder.shipping.zips import Files
 from autograder.website.chapter_page import chapter_page
 from autograder.website.chapters import Chapter, chapters_of, our_chapters
 from autograder.website.demos import Say, shown_by

@@ -10,7 +10,7 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder.shipping.project import zip_bytes
+from autograder.shipping.zips import zip_bytes
 from autograder.simulation.damage import FILE
 from lmcourse.answers.colab_parts import BEGIN, colab_part, without_colab_parts
 from lmcourse.student.saved_check import read_work

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from typer.testing import CliRunner
 
-from autograder.shipping.project import zip_bytes
+from autograder.shipping.zips import zip_bytes
 from autograder.website import runtime
 from lmcourse.student.cli import app
 from tests.support.notebooks import cell_named

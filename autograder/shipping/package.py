@@ -1,18 +1,14 @@
 """An installable copy of the package, made from whatever is installed: a checkout or a wheel."""
 
-import io
 import json
 import re
-import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
 
 import lmcourse
-from lmcourse.support.atomic_files import replace_file
+from autograder.shipping.zips import Files
 from lmcourse.support.locations import DATA, ROOT
-
-Files = dict[str, bytes]
 
 BUNDLED = "lmcourse/bundled"
 _FIRST_WITH_WEIGHTS = "08"
@@ -42,7 +38,7 @@ dev-mode-dirs = ["."]
 """
 
 
-def project_files(notebooks: Collection[str], *, with_grader: bool) -> Files:
+def package_files(notebooks: Collection[str], *, with_grader: bool) -> Files:
     """What `start.py` needs to install the package for these notebooks, but for the notebooks."""
     files = {name: (ROOT / name).read_bytes() for name in _COPIED}
     files["pyproject.toml"] = _pyproject(with_grader).encode()
@@ -54,22 +50,6 @@ def project_files(notebooks: Collection[str], *, with_grader: bool) -> Files:
     if with_grader:
         files |= _tree(Path(__file__).parents[1], "autograder", _NEVER)
     return files
-
-
-def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
-    replace_file(path, zip_bytes(files))
-
-
-def zip_bytes(files: Mapping[str, bytes]) -> bytes:
-    """The same files always give the same zip. Those that start with #! can be run."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name, (2026, 1, 1, 0, 0, 0))
-            entry.create_system = 3  # Unix, without which the mode is ignored
-            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _tree(folder: Path, prefix: str, left_out: set[str]) -> Files:
