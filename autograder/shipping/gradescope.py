@@ -8,7 +8,7 @@ from autograder.course.folders import Course
 from autograder.course.instructions import DEFAULT_ENGINE
 from autograder.course.settings import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
 from autograder.shipping.course_check import check_course
-from autograder.shipping.package import package_files
+from autograder.shipping.package import needs_weights, package_files
 from autograder.shipping.zips import write_zip
 from lmcourse.exercises.contract_files import CONTRACTS_FILE
 
@@ -21,7 +21,7 @@ def make_gradescope_zip(course: Course, name: str, output: Path | None) -> Path:
     check_course(course, [name])
     instructions = course.instructions(name, DEFAULT_ENGINE)
     beside = {**instructions.files, **instructions.test_files}
-    files = package_files([name], with_grader=True)
+    files = package_files(with_weights=needs_weights(instructions.assignment), with_grader=True)
     sources = {**beside, f"{name}.ipynb": course.source(name).read_bytes()}
     files |= {f"course/source/{name}/{file}": content for file, content in sources.items()}
     for file in instructions.contracts.values():

@@ -7,7 +7,7 @@ from autograder.authoring.recorded_checks import recording
 from autograder.course.folders import Course
 from autograder.course.releasing import notebook_bytes
 from autograder.shipping.course_check import check_course
-from autograder.shipping.package import BUNDLED, package_files
+from autograder.shipping.package import BUNDLED, needs_weights, package_files
 from autograder.shipping.sealed_answers import with_answers_sealed
 from autograder.shipping.zips import write_zip
 from lmcourse.exercises.recordings import SUFFIX
@@ -19,7 +19,8 @@ def make_handout(course: Course, names: Sequence[str], output: Path | None) -> P
     """Made from the course's sources, so that the instructor's edits reach the class."""
     title = handout_name(names)
     check_course(course, names)
-    files = with_answers_sealed(package_files(names, with_grader=False))
+    with_weights = any(needs_weights(course.assignment(name)) for name in names)
+    files = with_answers_sealed(package_files(with_weights=with_weights, with_grader=False))
     # With every other exercise too: a student goes on with earlier notebooks in a later handout.
     files[f"{BUNDLED}/notebooks/course{SUFFIX}"] = recording(course, names, also=course.contracts)
     for name in names:

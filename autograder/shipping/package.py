@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
 
 import lmcourse
+from autograder.course.assignment import Assignment
 from autograder.shipping.zips import Files
 from lmcourse.support.locations import DATA, ROOT
 
@@ -38,13 +38,19 @@ dev-mode-dirs = ["."]
 """
 
 
-def package_files(notebooks: Collection[str], *, with_grader: bool) -> Files:
-    """What `start.py` needs to install the package for these notebooks, but for the notebooks."""
+def needs_weights(assignment: Assignment) -> bool:
+    """A late chapter that loads none gets them too, as its handout serves the earlier ones."""
+    loads_a_model = any("load_model(" in cell.source for cell in assignment.cells)
+    return loads_a_model or assignment.name >= _FIRST_WITH_WEIGHTS
+
+
+def package_files(*, with_weights: bool, with_grader: bool) -> Files:
+    """What `start.py` needs to install the package, but for the notebooks."""
     files = {name: (ROOT / name).read_bytes() for name in _COPIED}
     files["pyproject.toml"] = _pyproject(with_grader).encode()
     files |= _tree(Path(lmcourse.__file__).parent, "lmcourse", _NEVER)
     unwanted = {recipe.name for recipe in DATA.rglob("*.py")}
-    if max(notebooks) < _FIRST_WITH_WEIGHTS:
+    if not with_weights:
         unwanted.add("weights")
     files |= _tree(DATA, f"{BUNDLED}/data", _NEVER | unwanted)
     if with_grader:

@@ -81,7 +81,7 @@ class Runtime:
 
     def _add_ours(self) -> str:
         """The package as a handout has it, and what it imports. Data is fetched on first use."""
-        handout = with_answers_sealed(package_files(["08"], with_grader=False))
+        handout = with_answers_sealed(package_files(with_weights=True, with_grader=False))
         files = {
             path: content
             for path, content in handout.items()

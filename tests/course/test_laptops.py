@@ -110,7 +110,7 @@ def test_the_lock_names_no_index():
 def test_a_handout_has_the_conda_file_that_an_intel_mac_is_sent_to():
     start = load_start(ROOT, "mac-x86_64-11", 13)
     named = re.search(r"conda env create -f ([\w.]+)", start.why_no_torch(start.MACHINE))[1]
-    assert b"pytorch-cpu" in package_files(["09_recurrent"], with_grader=False)[named]
+    assert b"pytorch-cpu" in package_files(with_weights=False, with_grader=False)[named]
 
 
 @pytest.mark.full

@@ -11,6 +11,7 @@ import pytest
 
 from autograder.authoring import creation
 from autograder.course.releasing import released_version
+from autograder.shipping.package import needs_weights
 from autograder.simulation.answers import filled_in, model_answers, read_notebook
 from autograder.simulation.damage import FILE, as_saved, code_cell, position
 from autograder.simulation.demo import hand_in
@@ -167,6 +168,13 @@ def test_merging_two_chapters(term, tmp_path):
     merged.grade()
     assert merged.rows()["a"]["auto_score"] == "54"
     assert second not in term.run("init", ".").stdout
+
+
+def test_the_weights_follow_a_demo_that_moves_to_an_early_chapter(term):
+    assert not needs_weights(Course(load_config(term.root)).assignment(NAME))
+    with editing_source(term.root) as source:
+        source["cells"].append(code_cell('lm.load_model("feed_forward")') | {"id": "moved"})
+    assert needs_weights(Course(load_config(term.root)).assignment(NAME))
 
 
 def test_the_cells_of_an_older_notebook_get_ids():
