@@ -15,7 +15,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder_contents import folder_digest
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook
-from autograder.course.instructions import DEFAULT_ENGINE, Instructions
+from autograder.course.instructions import Instructions, instructions_for
 from autograder.course.outline import Part, outline
 from autograder.students.attempts import Attempt, attempts_of, counting
 from autograder.students.deadlines import load_deadline
@@ -119,7 +119,7 @@ class Standings:
 
     @cached_property
     def instructions(self) -> Instructions:
-        return self.course.instructions(self.name, DEFAULT_ENGINE)
+        return instructions_for(self.course, self.name)
 
     @cached_property
     def title(self) -> str:

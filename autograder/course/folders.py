@@ -1,6 +1,5 @@
 """What a course folder holds: its assignments and submissions, wherever its config puts them."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -16,25 +15,19 @@ from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.course.assignment import Assignment, load_assignment
-from autograder.course.code_digest import code_digest, meaning_of
-from autograder.course.folder_contents import (
-    TIMESTAMP_FILE,
-    list_files,
-    readable_name,
-)
+from autograder.course.folder_contents import TIMESTAMP_FILE, list_files, readable_name
 from autograder.course.given_files import given_files
 from autograder.course.handed_out_text import ever_handed_out, note_handed_out
-from autograder.course.instructions import Engine, Instructions
 from autograder.course.limits import Limits
 from autograder.course.names import name_like, names_like
 from autograder.course.nbgrader_settings import takes_over_autograde
 from autograder.course.releasing import released_version
-from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE, read_seed
+from autograder.course.settings import COURSE_FILE, COURSE_FORMAT, DEADLINES_FILE
 from autograder.course.times import Calendar, zone_named
 from lmcourse.exercises.contract_files import CONTRACTS_FILE, ContractFile, files_in
 from lmcourse.support.lecture_labels import LECTURE_FILE
 from lmcourse.support.locations import CHAPTERS
-from lmcourse.support.notebook_file import Cell, cells_of, checked_exercises, read_notebook
+from lmcourse.support.notebook_file import cells_of, checked_exercises, read_notebook
 from lmcourse.support.records import load_record, save_record
 from lmcourse.support.text_files import read_text
 
@@ -43,7 +36,8 @@ LOCK_FILE = ".lmgrade.lock"
 
 class Course:
     def __init__(self, config: Any) -> None:
-        self.config, self.directory = config, CourseDirectory(config=config)
+        self.config = config
+        self.directory = CourseDirectory(config=config)
         self.root = Path(self.directory.root).resolve()
         self.limits = Limits.from_config(config.get("Limits", {}))
         self.wanted_calendar = Calendar.from_config(config.get("Calendar", {}))
@@ -78,7 +72,7 @@ class Course:
         """Else it is an ordinary nbgrader assignment, which keeps nbgrader's steps."""
         if not self.has_notebook(name):
             return False
-        if name in load_record(self.root / COURSE_FILE, COURSE_FORMAT).get("adopted", []):
+        if name in self._noted("adopted"):
             return True
         notebook = read_notebook(self.source(name))
         has_checks = any(c.is_test and checked_exercises(c.source) for c in cells_of(notebook))
@@ -89,22 +83,25 @@ class Course:
         if not self.has_notebook(name):
             raise ValueError(f"There is no {self.source(name)}. Name the notebook as its folder.")
         if not self.is_ours(name):
-            with self.locked():
-                record = load_record(self.root / COURSE_FILE, COURSE_FORMAT)
-                record["adopted"] = [*record.get("adopted", []), name]
-                save_record(self.root / COURSE_FILE, record, COURSE_FORMAT)
+            self._note("adopted", name)
 
     @property
     def exchanges(self) -> list[str]:
         """Those that it has used. They hold the class's work, and nbgrader's own is under /usr."""
-        return list(load_record(self.root / COURSE_FILE, COURSE_FORMAT).get("exchanges", []))
+        return self._noted("exchanges")
 
     def note_exchange(self, root: Path) -> None:
         if str(root) not in self.exchanges:
-            with self.locked():
-                record = load_record(self.root / COURSE_FILE, COURSE_FORMAT)
-                record["exchanges"] = [*self.exchanges, str(root)]
-                save_record(self.root / COURSE_FILE, record, COURSE_FORMAT)
+            self._note("exchanges", str(root))
+
+    def _noted(self, key: str) -> list[str]:
+        return list(load_record(self.root / COURSE_FILE, COURSE_FORMAT).get(key, []))
+
+    def _note(self, key: str, item: str) -> None:
+        with self.locked():
+            record = load_record(self.root / COURSE_FILE, COURSE_FORMAT)
+            record.setdefault(key, []).append(item)
+            save_record(self.root / COURSE_FILE, record, COURSE_FORMAT)
 
     def title(self, name: str) -> str:
         """The heading of its first cell, or else its name."""
@@ -211,38 +208,6 @@ class Course:
         for file in {self.contracts[id] for id in wanted & self.contracts.keys()}:
             wanted.update(file.retired)
         return {id: self.contracts[id] for id in sorted(wanted & self.contracts.keys())}
-
-    def instructions(self, name: str, engine: Engine) -> Instructions:
-        assignment, contracts = self.assignment(name), self.contracts_of(name)
-        beside, seed = self.files_beside(name), read_seed(self.root)
-        given = given_files(beside, assignment.released)
-        in_contracts = [Cell("code", file.text) for file in dict.fromkeys(contracts.values())]
-        for_tests = given_files(beside, [*assignment.cells, *in_contracts])
-        # Saving the source with outputs, or mending its prose or comments, changes no grade.
-        tests = [cell for cell in assignment.cells if cell.grade_id or cell.kind == "code"]
-        parts = [
-            [(c.source, c.grade_id, c.points, c.tags) for c in tests],
-            [meaning_of(cell.source.encode()) for cell in in_contracts],
-            sorted(assignment.optional),
-            seed,
-            self.limits,
-            given,
-            for_tests,
-        ]
-        tests_digest = hashlib.sha256(repr(parts).encode()).hexdigest()
-        steps = ("source", "solution", "submitted", "autograded", "feedback")
-        return Instructions(
-            assignment,
-            seed,
-            self.limits,
-            engine,
-            secret_paths=tuple(map(str, [self.root, *map(self.folder, steps), *self.exchanges])),
-            files=given,
-            test_files=for_tests,
-            contracts=contracts,
-            tests_digest=tests_digest,
-            digest=hashlib.sha256((tests_digest + code_digest()).encode()).hexdigest(),
-        )
 
     @contextmanager
     def locked(self, on_wait: Any = None) -> Iterator[None]:

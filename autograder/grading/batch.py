@@ -17,7 +17,7 @@ from autograder.books.result import Result, Status, load_result
 from autograder.books.score_changes import ScoreChanges
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook, record_times
-from autograder.course.instructions import DEFAULT_ENGINE, Engine, Instructions
+from autograder.course.instructions import DEFAULT_ENGINE, Engine, Instructions, instructions_for
 from autograder.grading.engine.confinement import FILES, PROCESSES
 from autograder.grading.judge import Judge
 from autograder.grading.recording import Recorder
@@ -92,7 +92,7 @@ def grade_course(
 def _grade_assignment(
     course: Course, name: str, options: Options, say: Callable[[str], None]
 ) -> Tally:
-    instructions = course.instructions(name, Engine(options.engine or DEFAULT_ENGINE))
+    instructions = instructions_for(course, name, Engine(options.engine or DEFAULT_ENGINE))
     tally = Tally()
     with open_gradebook(course) as book, TemporaryDirectory() as scratch:
         moves = ScoreChanges(read_grades(book, name), read_histories(book, name))

@@ -9,7 +9,7 @@ from autograder.authoring.recorded_checks import is_as_we_wrote_it
 from autograder.course.assignment import Assignment
 from autograder.course.dropped_exercises import undefined_names
 from autograder.course.folders import Course
-from autograder.course.instructions import DEFAULT_ENGINE
+from autograder.course.instructions import instructions_for
 from autograder.grading.judge import Judge
 from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Contract
@@ -112,7 +112,7 @@ def _code(cells: Sequence[Cell]) -> list[str]:
 
 
 def _failing_tests(course: Course, name: str) -> Iterator[str]:
-    judge = Judge(course.instructions(name, DEFAULT_ENGINE))
+    judge = Judge(instructions_for(course, name))
     judge.close()
     for source_index, report in judge.faults.items():
         cause = report.notes[0].partition(": ")[2].removesuffix(" Tell your instructor.")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from autograder.course.folders import Course
-from autograder.course.instructions import DEFAULT_ENGINE
+from autograder.course.instructions import instructions_for
 from autograder.course.settings import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
 from autograder.shipping.course_check import check_course
 from autograder.shipping.package import needs_weights, package_files
@@ -19,7 +19,7 @@ _RELEASE_STEPS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
 
 def make_gradescope_zip(course: Course, name: str, output: Path | None) -> Path:
     check_course(course, [name])
-    instructions = course.instructions(name, DEFAULT_ENGINE)
+    instructions = instructions_for(course, name)
     beside = {**instructions.files, **instructions.test_files}
     files = package_files(with_weights=needs_weights(instructions.assignment), with_grader=True)
     sources = {**beside, f"{name}.ipynb": course.source(name).read_bytes()}

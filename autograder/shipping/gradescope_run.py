@@ -6,22 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.course.instructions import DEFAULT_ENGINE
+from autograder.books.result import Result, Status
+from autograder.course.assignment import Assignment
+from autograder.course.folders import Course
+from autograder.course.instructions import instructions_for
+from autograder.course.outline import outline
+from autograder.course.settings import load_config
+from autograder.grading.judge import Judge
+from autograder.grading.submission import Job, grade_submission
 from lmcourse.support.atomic_files import replace_file
 from lmcourse.support.threads import use_one_thread
 
 
 def main(course_folder: Path, root: Path | None = None) -> None:
     """With no folder of Gradescope's, only try the tests on the model solutions."""
-    from autograder.course.folders import Course
-    from autograder.course.settings import load_config
-    from autograder.grading.judge import Judge
-    from autograder.grading.submission import Job, grade_submission
-
     course = Course(load_config(course_folder))
-    instructions = course.instructions(
-        next(filter(course.has_notebook, course.names)), DEFAULT_ENGINE
-    )
+    instructions = instructions_for(course, next(filter(course.has_notebook, course.names)))
     # Students see the visible tests' output at once, so no answer may pass anything to the next.
     judge = Judge(replace(instructions, isolated=True))
     try:
@@ -35,10 +35,7 @@ def main(course_folder: Path, root: Path | None = None) -> None:
         judge.close()
 
 
-def _results(result: Any, assignment: Any) -> dict[str, Any]:
-    from autograder.books.result import Status
-    from autograder.course.outline import outline
-
+def _results(result: Result, assignment: Assignment) -> dict[str, Any]:
     if result.status == Status.COURSE_FAULT:
         sys.exit(result.cause)  # with no results, Gradescope reports a failure to the instructor
     if result.status != Status.GRADED:
@@ -46,7 +43,7 @@ def _results(result: Any, assignment: Any) -> dict[str, Any]:
         said = f"Nothing could be graded. {problem} Hand in {assignment.name}.ipynb again."
         return {"score": 0, "output": said, "output_format": "text", "tests": []}
     titles = {cell: part.title for part in outline(assignment) for cell in part.cells}
-    tests = []
+    tests: list[dict[str, Any]] = []
     for mark in (mark for mark in result.marks if mark.report):
         source_index = assignment.index_by_id[mark.cell]
         is_optional = mark.cell in assignment.optional
@@ -71,7 +68,7 @@ def _results(result: Any, assignment: Any) -> dict[str, Any]:
     return {"score": round(score, 6), **shown, "tests": tests, **_leaderboard(result)}
 
 
-def _leaderboard(result: Any) -> dict[str, Any]:
+def _leaderboard(result: Result) -> dict[str, Any]:
     """For a project's entry that has passed the audit."""
     for mark in result.marks:
         if mark.points is not None and (figures := mark.report.get("figures")):

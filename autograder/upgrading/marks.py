@@ -20,7 +20,7 @@ from autograder.books.result import Mark, Result, Status
 from autograder.course.folder_contents import folder_digest
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook
-from autograder.course.instructions import DEFAULT_ENGINE, Instructions
+from autograder.course.instructions import Instructions, instructions_for
 from autograder.grading.intake.fingerprints import digest_of, without_layout
 from autograder.grading.marker_copy import with_earlier_marks
 from autograder.upgrading.imports import with_todays_imports
@@ -34,7 +34,7 @@ _SET_ASIDE = "A mark may have been given for an earlier answer, or out of other 
 def tie_marks_to_answers(
     course: Course, name: str, doubtful: Collection[str], note: Callable[[str, str], None]
 ) -> None:
-    instructions = course.instructions(name, DEFAULT_ENGINE)
+    instructions = instructions_for(course, name)
     with open_gradebook(course) as book:
         histories = read_histories(book, name)
         grades = read_grades(book, name)

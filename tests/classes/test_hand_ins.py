@@ -14,7 +14,7 @@ from autograder.authoring.creation import begin_course
 from autograder.bridge.hand_ins import RefusedError, take_hand_in
 from autograder.bridge.privacy import keep_private
 from autograder.course.folders import Course
-from autograder.course.instructions import DEFAULT_ENGINE
+from autograder.course.instructions import instructions_for
 from autograder.course.limits import Limits
 from autograder.course.settings import load_config
 from autograder.course.times import now
@@ -84,7 +84,7 @@ def test_an_exchange_closes_the_course_and_is_closed_to_answers(course, tmp_path
     ours = Course(load_config(course))
     keep_private(SimpleNamespace(root=exchange, coursedir=ours.directory, log=Mock()), ours)
     assert [stat.S_IMODE(path.stat().st_mode) for path in (course, exchange)] == [0o700, 0o1777]
-    whole, _ = readable_paths(ours.instructions(NAME, DEFAULT_ENGINE).secret_paths)
+    whole, _ = readable_paths(instructions_for(ours, NAME).secret_paths)
     assert not any(map(exchange.is_relative_to, whole))
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from autograder import hidden
 from autograder.course.folders import Course
+from autograder.course.instructions import instructions_for
 from autograder.course.settings import load_config
 from autograder.quizzes.tested_cases import atoms_of
 from autograder.quizzes.tested_cases import tested_cases as cases_in_tests
@@ -119,7 +120,7 @@ def test_an_instructors_exercise_takes_part_with_or_without_a_recipe(term):
     recipes = term.root / "source" / NAME / "quiz.py"
     recipes.write_text(RECIPE)
     assert "that have length 2" in sections(quiz(term, "03")[1]["paper-1.html"])[-1]
-    assert "quiz.py" not in Course(load_config(term.root)).instructions(NAME, "").files
+    assert "quiz.py" not in instructions_for(Course(load_config(term.root)), NAME).files
     for old, new, cause in [
         ("These are counts", "No such words", "0 pitfalls of `sentence_lengths`"),
         ("rng.shuffle", "rng.muddle", "recipe for `sentence_lengths` fails"),

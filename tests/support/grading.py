@@ -13,7 +13,7 @@ import nbformat
 
 from autograder.books.result import Result
 from autograder.course.folders import Course
-from autograder.course.instructions import DEFAULT_ENGINE
+from autograder.course.instructions import DEFAULT_ENGINE, instructions_for
 from autograder.course.settings import load_config
 from autograder.grading.judge import Judge
 from autograder.simulation.answers import NAME, read_notebook
@@ -48,7 +48,7 @@ def configure(course, line):
 @contextmanager
 def make_judge(root, name=NAME, engine=DEFAULT_ENGINE):
     course = Course(load_config(root))
-    judge = Judge(course.instructions(name, engine))
+    judge = Judge(instructions_for(course, name, engine))
     judge.course = course
     try:
         yield judge
