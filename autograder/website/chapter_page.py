@@ -17,7 +17,6 @@ from autograder.website.chapters import Chapter
 from autograder.website.prose import Page, coloured
 from autograder.website.running import is_progress
 from autograder.website.templating import render
-from lmcourse.browser.session import visible_tests
 from lmcourse.support.notebook_file import TEXT_STUB, Cell, joined_text
 
 Shown = Mapping[int, Sequence[Mapping[str, Any]]]  # each cell's outputs, by its position
@@ -53,7 +52,7 @@ def chapter_page(
         if part["kind"] == "prose":
             part["html"] = Markup(page.prose(_text_of(chapter, at), partial(address_of, cell)))
         elif part["kind"] == "answer":
-            part["has_tests"] = bool(visible_tests(chapter.layout, at))
+            part["has_tests"] = bool(chapter.layout.visible_tests(at))
         elif part["kind"] == "code":
             part["html"] = Markup(coloured(cell.source))
             part["is_folded"] = cell.is_demo and cell.source.count("\n") >= _LINES_LEFT_OPEN

@@ -136,6 +136,11 @@ class Layout:
             for line in cell.source.split("\n")
         }
 
+    def visible_tests(self, answer: int | None) -> list[int]:
+        """A hidden test's cell is left with no statement."""
+        tests = (at for each in self.exercises if each.answer == answer for at in each.tests)
+        return [at for at in tests if self.statements[at]]
+
     def had_cell(self, cell: Cell, answer_id: str = "") -> bool:
         """Whether an edition that went out had it. An answer's stub counts only in its own cell."""
         return _digest(answer_id, cell.source) in self.earlier
@@ -155,7 +160,7 @@ def text_digests(released: Sequence[Cell]) -> set[str]:
     """Of each cell and each line of prose, by which this edition's text is known in a later one."""
     prose = (cell for cell in released if cell.kind != "code" and not cell.is_answer)
     lines = {_digest("", line) for cell in prose for line in cell.source.split("\n")}
-    return lines | {_digest(cell.grade_id * cell.is_answer, cell.source) for cell in released}
+    return lines | {_digest(c.grade_id if c.is_answer else "", c.source) for c in released}
 
 
 def _digest(answer_id: str, text: str) -> str:

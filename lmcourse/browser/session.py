@@ -44,7 +44,7 @@ class Session:
     def check(self, grade_id: str, answers: Answers) -> dict[str, str]:
         """Run an answer cell after those above it, and then its visible tests."""
         at = self.layout.index_by_id[grade_id]
-        tests = visible_tests(self.layout, at)
+        tests = self.layout.visible_tests(at)
         work = self._work(answers)
         run = self._run(self._needed_by_check(work, at, tests), at, {})
         wanted = [name for name, index in self.layout.answer_cells.items() if index == at]
@@ -119,12 +119,6 @@ class Session:
                     run.troubles.append((entry, trouble))
         run.names["check"] = visible_report
         return run
-
-
-def visible_tests(layout: Layout, answer: int) -> list[int]:
-    """A hidden test's cell is left with no statement."""
-    tests = (at for at, its in layout.answer_of.items() if its == answer and at != answer)
-    return [at for at in tests if layout.statements.get(at)]
 
 
 def _in_order(work: Work, entries: set[Entry]) -> list[Entry]:

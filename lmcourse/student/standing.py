@@ -1,6 +1,5 @@
 """Where a student stands in one notebook: what is done, what is left, and what is optional."""
 
-import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -96,7 +95,7 @@ def standing_in(work: Work, test: Tester) -> Standing:
     layout = work.layout
     items = {}
     for exercise in layout.exercises:
-        for at, name in _visible_tests(work, exercise):
+        for at, name in _named_tests(work, exercise):
             report = test(exercise, name, layout.released[at].source)
             is_optional = layout.released[at].grade_id in layout.optional
             items[at] = Item(name, is_optional, report.state != "blank", report)
@@ -116,14 +115,13 @@ def _has_only_hidden_tests(work: Work, answer: int, visible: Container[int]) -> 
     return bool(tests) and not any(at in visible for at in tests)
 
 
-def _visible_tests(work: Work, exercise: Exercise) -> Iterator[tuple[int, str]]:
+def _named_tests(work: Work, exercise: Exercise) -> Iterator[tuple[int, str]]:
     """The first goes by the name of its answer, and any other by its own."""
     cells = work.layout.released
     name = "" if exercise.answer is None else cells[exercise.answer].grade_id
-    for at in exercise.tests:
-        if re.search(r"(?m)^\s*[^#\s]", cells[at].source):
-            yield at, name or cells[at].grade_id
-            name = ""
+    for at in work.layout.visible_tests(exercise.answer):
+        yield at, name or cells[at].grade_id
+        name = ""
 
 
 def _optional(item: Item) -> str:
