@@ -89,6 +89,7 @@ def handout(
     """Check the notebooks, and make the zip that students get, with all that they need."""
     use_one_thread()
     from autograder.shipping.colab import make_colab_handout
+    from autograder.shipping.course_check import remarks_on
     from autograder.shipping.handout import make_handout
 
     with plain_errors():
@@ -96,6 +97,7 @@ def handout(
         names = course.names_like(chapters or []) or list(filter(course.is_ours, course.names))
         for name in names:
             course.adopt(name)
+        say_all(remarks_on(course, names))
         if colab or address:
             folder = make_colab_handout(course, names, output, address)
             say(f"Wrote {folder}, with the zip and with {', '.join(names)} for Colab.")

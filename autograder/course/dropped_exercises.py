@@ -19,14 +19,21 @@ _LOCKED = {"schema_version": 3, "grade": False, "solution": False, "task": False
 
 def with_stand_ins(raws: Sequence[Any]) -> list[Any]:
     """Each gets a set-up cell, below the notebook's own."""
-    cells, added = list(map(as_cell, raws)), list(raws)
+    cells = list(map(as_cell, raws))
+    added = list(raws)
+    for name, used_at, line in stand_ins(cells):
+        first_code = next(at for at, cell in enumerate(cells) if cell.kind == "code")
+        added.insert(min(first_code + 1, used_at), _set_up_cell(name, line))
+    return added
+
+
+def stand_ins(cells: Sequence[Cell]) -> Iterator[tuple[str, int, str]]:
+    """From the bottom up: each name, the first cell that uses it, and the line that imports it."""
     tested = {name for cell in cells for name in checked_exercises(cell.source)}
     tested |= {cell.grade_id.removesuffix("-hidden") for cell in cells}
     for name, used_at in sorted(undefined_names(cells).items(), key=lambda pair: -pair[1]):
         if name not in tested and (line := _import_of(name)):
-            first_code = next(at for at, cell in enumerate(cells) if cell.kind == "code")
-            added.insert(min(first_code + 1, used_at), _set_up_cell(name, line))
-    return added
+            yield name, used_at, line
 
 
 def undefined_names(cells: Sequence[Cell]) -> dict[str, int]:

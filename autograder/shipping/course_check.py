@@ -7,7 +7,7 @@ from textwrap import indent
 from autograder.authoring.masters import master_paths, read_master, source_version
 from autograder.authoring.recorded_checks import is_as_we_wrote_it
 from autograder.course.assignment import Assignment
-from autograder.course.dropped_exercises import undefined_names
+from autograder.course.dropped_exercises import stand_ins, undefined_names
 from autograder.course.folders import Course
 from autograder.course.instructions import instructions_for
 from autograder.grading.judge import Judge
@@ -15,13 +15,23 @@ from lmcourse.exercises.checking import visible_suite
 from lmcourse.exercises.contract import Contract
 from lmcourse.exercises.plain import brief
 from lmcourse.exercises.running import Failure, observe
-from lmcourse.support.notebook_file import Cell, cells_of
+from lmcourse.support.notebook_file import Cell, cells_of, read_notebook
 
 
 def check_course(course: Course, names: Sequence[str]) -> None:
     found = [f"{name}: {problem}" for name in names for problem in _problems(course, name)]
     if found:
         raise ValueError("\n".join(["Nothing was made. Mend this first:", *found]))
+
+
+def remarks_on(course: Course, names: Sequence[str]) -> Iterator[str]:
+    """A stand-in is added to what goes out, and never to the instructor's own file."""
+    for name in names:
+        for function, _, line in stand_ins(cells_of(read_notebook(course.source(name)))):
+            yield (
+                f"{name} uses `{function}` and no longer asks for it, so students get ours. "
+                f"To run the source yourself, add to its set-up: {line}"
+            )
 
 
 def _problems(course: Course, name: str) -> list[str]:
@@ -63,7 +73,8 @@ def _lacking(course: Course, assignment: Assignment) -> Iterator[str]:
 
 def _undefined(course: Course, assignment: Assignment) -> Iterator[str]:
     for name, at in undefined_names(assignment.cells).items():
-        why = ", and students have no function of ours to stand in" * (name in course.contracts)
+        is_exercise = name in course.contracts
+        why = ", and students have no function of ours to stand in" if is_exercise else ""
         yield (
             f"No cell defines `{name}`{why}, so {assignment.cells[at].label} would fail. "
             f"Define `{name}` in a cell above it, or delete the code that uses it."

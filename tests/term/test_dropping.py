@@ -42,7 +42,8 @@ def test_ours_stands_in_for_demos_and_for_later_answers(term, tmp_path):
     name = "02_chain_rule"
     with editing_source(term.root, name) as source:
         source["cells"] = without(without(source["cells"], "prefix_prob"), "steps")
-    term.run("handout", "02", "-o", tmp_path / "h.zip")
+    told = term.run("handout", "02", "-o", tmp_path / "h.zip").stdout
+    assert "add to its set-up: from lmcourse.chain_rule import steps" in told
     [handout] = unpack(tmp_path / "h.zip", tmp_path / "downloads").iterdir()
     [path] = handout.rglob(f"{name}.ipynb")
     cells = [cell for cell in map(as_cell, read_notebook(path)["cells"]) if cell.kind == "code"]
