@@ -1,5 +1,6 @@
 """release/NAME: what students get through nbgrader's exchange."""
 
+from collections.abc import Container
 from copy import deepcopy
 from pathlib import Path
 
@@ -7,9 +8,11 @@ import nbformat
 from nbgrader import preprocessors as steps
 
 from autograder.authoring.recorded_checks import is_as_we_wrote_it, recording
+from autograder.course.folder_contents import list_files
 from autograder.course.folders import Course
 from autograder.course.gradebook import open_gradebook
 from autograder.course.releasing import notebook_bytes
+from autograder.students.attempts import free_place
 from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.support.atomic_files import replace_file
 
@@ -28,18 +31,28 @@ def write_release(course: Course, name: str, for_any_installation: bool = False)
     notebook, _ = steps.ComputeChecksums(config=course.config).preprocess(course.hand_out(name), {})
     path = released_path(course, name)
     given = course.files_given(name)
-    for file in (
-        course.files_beside(name).keys() - given.keys()
-    ):  # nbgrader's own steps copy them all
-        (path.parent / file).unlink(missing_ok=True)
     checks = path.with_suffix(SUFFIX)
     if for_any_installation or not all(map(is_as_we_wrote_it, course.contracts_of(name).values())):
         given[checks.name] = recording(course, [name])
     else:
         checks.unlink(missing_ok=True)  # the package has these
+    given[path.name] = notebook_bytes(notebook)
+    _withdraw_others(course, name, given)
     for file, content in given.items():
         replace_file(path.parent / file, content)
-    replace_file(path, notebook_bytes(notebook))
+
+
+def _withdraw_others(course: Course, name: str, given: Container[str]) -> None:
+    """The exchange takes the whole folder. A file that the source no longer has is kept aside."""
+    folder = released_path(course, name).parent
+    paths = {path.relative_to(folder).as_posix(): path for path in list_files(folder)}
+    others = [file for file in paths if file not in given]
+    if only_here := [file for file in others if not (course.source(name).parent / file).exists()]:
+        shelf = free_place(course.root / "superseded" / "source" / name)
+        for file in only_here:
+            replace_file(shelf / file, paths[file].read_bytes())
+    for file in others:
+        paths[file].unlink()
 
 
 class _SaveCells(steps.SaveCells):  # type: ignore[misc]

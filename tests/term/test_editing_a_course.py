@@ -10,7 +10,10 @@ import nbformat
 import pytest
 
 from autograder.authoring import creation
+from autograder.authoring.release_folder import write_release
+from autograder.course.folders import Course
 from autograder.course.releasing import released_version
+from autograder.course.settings import load_config
 from autograder.shipping.package import needs_weights
 from autograder.simulation.answers import filled_in, model_answers, read_notebook
 from autograder.simulation.damage import FILE, as_saved, code_cell, position
@@ -175,6 +178,18 @@ def test_the_weights_follow_a_demo_that_moves_to_an_early_chapter(term):
     with editing_source(term.root) as source:
         source["cells"].append(code_cell('lm.load_model("feed_forward")') | {"id": "moved"})
     assert needs_weights(Course(load_config(term.root)).assignment(NAME))
+
+
+def test_a_file_that_has_left_the_source_leaves_the_release(term):
+    folder = save_source(term, "stop_words", plain_exercise())
+    (folder / "stop.txt").write_text("the of")
+    release = term.root / "release" / "stop_words"
+    write_release(Course(load_config(term.root)), "stop_words")
+    assert (release / "stop.txt").exists()
+    (folder / "stop.txt").unlink()
+    write_release(Course(load_config(term.root)), "stop_words")
+    assert [path.name for path in release.iterdir()] == ["stop_words.ipynb"]
+    assert (term.root / "superseded/source/stop_words/1/stop.txt").read_text() == "the of"
 
 
 def test_the_cells_of_an_older_notebook_get_ids():
