@@ -12,6 +12,7 @@ _PACKAGES = (Path(lmcourse.__file__).parent, Path(__file__).parents[1])
 _NO_PART_IN_A_GRADE = {
     *("widgets", "lecture", "student", "browser", "bundled", "website"),
     *("cli", "simulation", "reports", "shipping", "lms", "students", "bridge", "upgrading"),
+    *("marking", "quizzes", "templating.py"),
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from lmcourse.exercises.contract import Deferred
+from lmcourse.exercises.contract import place_of
 from lmcourse.exercises.contract_files import files_in
 from lmcourse.support.locations import CHAPTERS
 from lmcourse.support.notebook_file import Cell, as_cell, checked_exercises
@@ -79,13 +79,6 @@ def _import_of(exercise: str) -> str:
         if contract.is_reference_shipped and name.isidentifier():
             return f"from {module} import {name}" + (f" as {exercise}" if name != exercise else "")
     return ""
-
-
-def place_of(function: Any) -> tuple[str, str]:
-    """Its module and its name."""
-    if isinstance(function, Deferred):
-        return function.module, function.name
-    return function.__module__, function.__qualname__
 
 
 def _set_up_cell(name: str, line: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from autograder.course.dropped_exercises import place_of
+from lmcourse.exercises.contract import place_of
 from lmcourse.exercises.contract_files import files_in
 from lmcourse.support.locations import CHAPTERS
 from lmcourse.support.sealing import sealed

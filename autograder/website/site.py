@@ -12,6 +12,7 @@ from autograder.course.names import names_like
 from autograder.course.settings import SEED_FILE, course_root, load_config
 from autograder.shipping.course_check import check_course
 from autograder.shipping.zips import Files
+from autograder.upgrading import bring_up_to_date
 from autograder.website.chapter_page import chapter_page
 from autograder.website.chapters import Chapter, chapters_of, our_chapters
 from autograder.website.demos import Say, shown_by
@@ -33,7 +34,7 @@ def make_site(folder: Path, root: Path | None, only: Sequence[str], title: str, 
     """Of the course at `root` or the one that we stand in, or else of ours and its whole manual."""
     with suppress(FileNotFoundError):
         root = root or course_root(Path())
-    course = Course(load_config(course_root(root))) if root else None
+    course = _opened(course_root(root), say) if root else None
     private = list(map(course.folder, ["source", "submitted"])) if course else []
     check_folder(folder, [CHAPTERS, *private, *folder.glob(SEED_FILE)])
     chapters = _of_course(course, only) if course else _ours(only)
@@ -58,6 +59,12 @@ def make_site(folder: Path, root: Path | None, only: Sequence[str], title: str, 
     if to_read := [chapter.name for chapter in chapters if not chapter.is_answerable]:
         say(f"To be read only, as their exercises need more than numpy: {', '.join(to_read)}")
     write_site(folder, files | {".nojekyll": b""})
+
+
+def _opened(root: Path, say: Say) -> Course:
+    for line in bring_up_to_date(root, asking=False):
+        say(line)
+    return Course(load_config(root))
 
 
 def _of_course(course: Course, only: Sequence[str]) -> list[Chapter]:

@@ -63,6 +63,13 @@ class Deferred:
         return self.target(*arguments, **keywords)
 
 
+def place_of(function: Any) -> tuple[str, str]:
+    """Its module and its name, as far as it has them."""
+    if isinstance(function, Deferred):
+        return function.module, function.name
+    return str(getattr(function, "__module__", "")), getattr(function, "__qualname__", "")
+
+
 def just_call(answer: Answer, case: Case) -> Any:
     return answer(*case)
 
@@ -91,9 +98,8 @@ class Contract:
     @property
     def is_reference_shipped(self) -> bool:
         """Whether students have it in `lmcourse`."""
-        if isinstance(self.reference, Deferred):
-            return self.reference.module.startswith("lmcourse.")
-        return str(getattr(self.reference, "__module__", "")).startswith("lmcourse.")
+        module, _ = place_of(self.reference)
+        return module.startswith("lmcourse.")
 
     @property
     def forbidden(self) -> list[Any]:

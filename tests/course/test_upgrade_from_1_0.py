@@ -9,6 +9,7 @@ import nbformat
 import pytest
 
 from autograder.grading.submission import grade_submission, job_for
+from autograder.website.site import make_site
 from lmcourse.support.notebook_file import as_cell
 from tests.released import unpacked
 from tests.support.commands import run
@@ -92,6 +93,13 @@ def test_wrong_grades_are_mended_and_the_instructor_is_told_whose_and_why(stored
     assert "zmuller: 31 of 31 -> 28 of 31, not final. A mark may have been given for an" in said
     assert "toneil: 26.9 of 31 -> no score yet. May be late, but the time is not known" in said
     assert_mended(Term(stored / "mishaps"))
+
+
+def test_making_a_site_upgrades_the_course_first(stored):
+    said = []
+    with pytest.raises(ValueError, match="99"):
+        make_site(stored / "site", stored / "mishaps", ["99"], "A title", said.append)
+    assert "zmuller: 31 of 31 -> 28 of 31" in "\n".join(said)
 
 
 def test_an_upgrade_that_is_killed_is_finished_by_the_next_command(stored, pytestconfig):

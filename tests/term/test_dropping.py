@@ -4,9 +4,10 @@ from importlib.util import find_spec
 
 import pytest
 
-from autograder.course.dropped_exercises import place_of, undefined_names, with_stand_ins
+from autograder.course.dropped_exercises import undefined_names, with_stand_ins
 from autograder.simulation.answers import read_notebook
 from autograder.simulation.damage import code_cell
+from lmcourse.exercises.contract import place_of
 from lmcourse.exercises.registry import find_contract
 from lmcourse.support.notebook_file import as_cell
 from tests.support.grading import editing_source
