@@ -23,7 +23,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent
 HANDED_OUT = ROOT / "lmcourse" / "bundled" / "notebooks"  # only a handout has this folder
 FIRST_WITH_TORCH = "09"
-TORCH_EXTRAS = {"neural", "pretrained"}
+TORCH_EXTRAS = {"neural", "pretrained", "yardsticks"}
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 OLDEST_PYTHON = (3, 11)
 NEWEST_PYTHON = (3, 15)  # for which the lock has wheels
@@ -279,11 +279,11 @@ def main(arguments: "list[str]") -> None:
         return
     notebooks = [path.name for path in HANDED_OUT.glob("*.ipynb")] or [FIRST_WITH_TORCH]
     is_light = "--light" in arguments or max(notebooks) < FIRST_WITH_TORCH
-    extras = set() if is_light else set(TORCH_EXTRAS)
+    extras = set() if is_light else {"neural", "pretrained"}
     arguments = [argument for argument in arguments if argument != "--light"]
     command = command_for(arguments)
     if arguments[:1] == ["test"]:
-        extras.add("dev")
+        extras |= {"dev"} if is_light else {"dev", "yardsticks"}
         os.chdir(ROOT)
     if arguments[:2] == ["lmcourse", "site"] and (ROOT / "autograder").is_dir():
         extras.add("site")

@@ -121,10 +121,11 @@ def test_the_index_resolves_the_lock_from_wheels(laptop, minor):
     target = {"win32": "pc-windows-msvc", "darwin": "apple-darwin", "linux": f"manylinux_2_{GLIBC}"}
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--extra=dev"]
     command += [f"--constraints={LOCK.name}", "--only-binary=:all:", "--no-annotate"]
+    command += ["--no-python-downloads"]
     command += [f"--python-platform={chip}-{target[system]}", f"--python-version=3.{minor}.9"]
     command += [f"--no-binary={name}" for name in FROM_SOURCE.get((laptop, minor), [])]
     if has_torch_on_pypi(laptop, minor):
-        command.append("--extra=pretrained")
+        command += ["--extra=pretrained", "--extra=yardsticks"]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": f"{macos}.0"}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -72,8 +72,9 @@ def test_it_installs_once_and_then_only_opens_the_course(start):
 def test_light_leaves_torch_out_and_more_can_be_added_later(start):
     assert "+cpu" not in steps_of(start, "--light", "lmgrade", "init", "x")
     assert start.command[1:] == ["init", "x"]
+    assert ".[dev]" in steps_of(start, "test", "--light")
     later = steps_of(start, "test", "--full")
-    assert ".[dev,neural,pretrained]" in later and "venv" not in later
+    assert ".[dev,neural,pretrained,yardsticks]" in later and "venv" not in later
     assert start.command[-1] == "--full"
 
 
