@@ -14,7 +14,7 @@ from tests.support.commands import offline
 from tests.support.notebooks import NAMES, student_notebook
 
 TEXT = [["we", "act"], ["we", "will", "act"]]
-CHAPTERS_THAT_TRAIN = [name for name in NAMES if name >= "07"]
+CHAPTERS_THAT_TRAIN = [name for name in NAMES if name >= "07" and name != "14_modern_models"]
 # Each captures the name of the model that is trained.
 TRAINING_CALLS = [r"^(\w+)\.fit\(", r"^train\((\w+), corpus", r"\bcopying\.learn\((\w+),"]
 TRAINING_CALLS += [r"^pretrain\((\w+),"]

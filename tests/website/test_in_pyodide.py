@@ -72,6 +72,11 @@ def answered(page, name):
     return page
 
 
+def signs_of(report):
+    """In no order, since an answer may list a set, which each process orders anew."""
+    return sorted(re.findall(r"\w+|\S", text_of(report)))
+
+
 def test_these_are_the_chapters_that_can_be_answered():
     assert [chapter.name for chapter in our_chapters() if chapter.is_answerable] == ANSWERABLE
 
@@ -89,7 +94,7 @@ def test_model_answers_pass_and_every_other_gets_a_notebooks_report(name, opened
             check(page, id, wrong.code)
             here = visible_report(id, as_in_a_cell(id, wrong.code))
             there = box(page, id).locator(".lm-report").inner_html()
-            assert text_of(there) == text_of(here._repr_html_())
+            assert signs_of(there) == signs_of(here._repr_html_())
         write(page, id, model[id])
 
 
