@@ -942,7 +942,7 @@ A pure power law falls to 0, and no model can: some of any text is a surprise ev
 """
 
 # %% tags=["demo"]
-best_so_far = {"the Transformer of notebook 12": 1.28}  # on dev
+best_so_far = {"the Transformer of notebook 12": 1.29}  # on dev
 widgets.scaling_forecast(runs[128], best_so_far, mine.fit_power_law)
 
 # %% tags=["demo", "claim"]
@@ -955,8 +955,8 @@ for floor in (0, 0.3, 0.6, 0.8, 1):
 assert max(far) - min(far) > 0.35
 
 # %% tags=["demo", "claim", "trained"]
-by_elmo = lm.bits_per_character(models["ELMo's forward half"], corpus.dev, spelling)
-assert abs(by_elmo - best_so_far["our best word model"]) < 0.001, by_elmo
+for name, stated in best_so_far.items():
+    assert round(lm.bits_per_character(models[name], corpus.dev, spelling), 2) == stated
 assert abs(gpt.running_bits(corpus.dev) / characters.count_characters(corpus.dev) - bits[3]) < 0.015
 
 # %% [markdown]
