@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+from ast import literal_eval
 
 import nbformat
 import numpy as np
@@ -72,9 +73,10 @@ def answered(page, name):
     return page
 
 
-def signs_of(report):
-    """In no order, since an answer may list a set, which each process orders anew."""
-    return sorted(re.findall(r"\w+|\S", text_of(report)))
+def with_features_sorted(report):
+    """One wrong answer lists features from a set, which each process orders anew."""
+    features = r"(?<=you returned )\['bias'.*?\]"
+    return re.sub(features, lambda found: str(sorted(literal_eval(found[0]))), text_of(report))
 
 
 def test_these_are_the_chapters_that_can_be_answered():
@@ -94,7 +96,7 @@ def test_model_answers_pass_and_every_other_gets_a_notebooks_report(name, opened
             check(page, id, wrong.code)
             here = visible_report(id, as_in_a_cell(id, wrong.code))
             there = box(page, id).locator(".lm-report").inner_html()
-            assert signs_of(there) == signs_of(here._repr_html_())
+            assert with_features_sorted(there) == with_features_sorted(here._repr_html_())
         write(page, id, model[id])
 
 
