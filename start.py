@@ -132,7 +132,14 @@ def succeeds(*command: object) -> bool:
 
 
 def pip_install(*arguments: str) -> bool:
-    return succeeds(PYTHON, "-m", "pip", "install", "--constraint", LOCK.name, *arguments)
+    options = ["--no-compile", "--constraint", LOCK.name]
+    return succeeds(PYTHON, "-m", "pip", "install", *options, *arguments)
+
+
+def compile_packages() -> None:
+    """On every core, where pip would use one. Python compiles on import whatever this misses."""
+    say("Preparing the packages for a quick start.")
+    succeeds(PYTHON, "-W", "ignore", "-m", "compileall", "-qq", "-j", "0", VENV)
 
 
 def fingerprint() -> str:
@@ -228,6 +235,7 @@ def install(extras: "set[str]") -> "set[str]":
         fail_to_install()
     INSTALLED.write_text(json.dumps({fingerprint(): sorted(extras)}), "utf-8")
     UNFINISHED.unlink()
+    compile_packages()
     return extras
 
 

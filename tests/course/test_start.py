@@ -63,8 +63,8 @@ def steps_of(start, *arguments):
 
 def test_it_installs_once_and_then_only_opens_the_course(start):
     first = steps_of(start)
-    assert "venv" in first and "+cpu" in first and ".[neural,pretrained]" in first
-    assert "index-url" not in first
+    assert "-m venv" in first and "+cpu" in first and ".[neural,pretrained]" in first
+    assert "index-url" not in first and "compileall" in start.steps[-1]
     assert steps_of(start, "--port", "9000") == ""
     assert start.command[1:] == ["lab", "--port", "9000"]
 
@@ -74,7 +74,7 @@ def test_light_leaves_torch_out_and_more_can_be_added_later(start):
     assert start.command[1:] == ["init", "x"]
     assert ".[dev]" in steps_of(start, "test", "--light")
     later = steps_of(start, "test", "--full")
-    assert ".[dev,neural,pretrained,yardsticks]" in later and "venv" not in later
+    assert ".[dev,neural,pretrained,yardsticks]" in later and "-m venv" not in later
     assert start.command[-1] == "--full"
 
 
@@ -140,7 +140,7 @@ def test_each_laptop_gets_a_torch_that_is_built_for_it(tmp_path, capsys, laptop,
 def test_where_torch_has_no_build_the_rest_is_installed(tmp_path, capsys, laptop, minor, cure):
     start = recording(tmp_path, laptop, minor)
     steps = steps_of(start)
-    assert steps.endswith("--editable .") and "torch==" not in steps
+    assert "--editable .\n" in steps and "torch==" not in steps
     assert start.command[1:] == ["lab"]
     said = capsys.readouterr().err
     assert cure in said and "network" not in said
@@ -169,13 +169,13 @@ def test_an_environment_is_kept_only_for_the_python_that_made_it(tmp_path, monke
 
 def test_a_torch_out_of_reach_leaves_a_working_course_and_is_tried_again(start, capsys):
     start.failing = lambda step: "torch==" in step
-    assert steps_of(start).endswith("--editable .")
+    assert "--editable .\n" in steps_of(start)
     assert "tried again" in capsys.readouterr().err
     start.failing = lambda step: True  # no network at all
     assert "editable" not in steps_of(start)
     start.failing = lambda step: False
     steps = steps_of(start)
-    assert ".[neural,pretrained]" in steps and "venv" not in steps
+    assert ".[neural,pretrained]" in steps and "-m venv" not in steps
 
 
 def test_half_a_torch_is_not_kept(start):
