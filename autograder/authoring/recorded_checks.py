@@ -15,6 +15,7 @@ from lmcourse.exercises.recordings import recorded
 from lmcourse.exercises.registry import points_in
 from lmcourse.support.locations import CHAPTERS
 from lmcourse.support.records import load_record, save_record
+from lmcourse.support.torch_use import needs_torch
 
 
 def recording(course: Course, names: Iterable[str], also: Collection[str] = ()) -> bytes:
@@ -50,7 +51,7 @@ def stored_recordings(file: ContractFile) -> dict[str, str]:
 
 def store_recordings(*, write: bool) -> list[str]:
     """The stored recordings that are out of date. `write` mends them."""
-    with_torch = (file for file in files_in(CHAPTERS) if "Deferred" in file.text)
+    with_torch = (file for file in files_in(CHAPTERS) if needs_torch(file.text))
     stale = [file for file in with_torch if not stored_recordings(file)]
     for file in stale if write else []:
         exercises = {exercise: _derived(file, exercise) for exercise in file.ids}

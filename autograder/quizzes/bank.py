@@ -14,6 +14,7 @@ from autograder.quizzes.topics import Topic, work
 from lmcourse.exercises.contract import Contract, ContractError
 from lmcourse.exercises.contract_files import ContractFile, files_in
 from lmcourse.support.locations import CHAPTERS
+from lmcourse.support.torch_use import needs_torch
 
 _CASES_COMPARED = 5  # to see whether an instructor has changed what one of our exercises asks
 
@@ -78,7 +79,7 @@ class Bank:
 
     def _contract(self, exercise: str) -> Contract:
         file = self.course.contracts[exercise]
-        if "Deferred" in file.text and find_spec("torch") is None:
+        if needs_torch(file.text) and find_spec("torch") is None:
             raise ValueError(
                 f"The answers to {file.name.partition('/')[0]} are worked out with torch. "
                 "Install it, or leave that chapter out."

@@ -1,16 +1,16 @@
 """`lmgrade gradescope`: an autograder zip that holds this grader, one assignment and the seed."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 
 from autograder.course.folders import Course
-from autograder.course.instructions import instructions_for
+from autograder.course.instructions import Instructions, instructions_for
 from autograder.course.settings import CONFIG_FILE, CONFIG_TEMPLATE, SEED_FILE, read_seed
 from autograder.shipping.course_check import check_course
 from autograder.shipping.package import needs_weights, package_files
 from autograder.shipping.zips import write_zip
 from lmcourse.exercises.contract_files import CONTRACTS_FILE
+from lmcourse.support.torch_use import needs_torch
 
 # Gradescope gives 768 MB, and 10 minutes on half a processor. Past either, all points are lost.
 _CEILINGS = {"memory_megabytes": 250, "submission_seconds": 200, "file_megabytes": 50}
@@ -29,19 +29,24 @@ def make_gradescope_zip(course: Course, name: str, output: Path | None) -> Path:
             files[f"course/source/{file.name}"] = file.text.encode()
     files[f"course/{SEED_FILE}"] = read_seed(course.root).encode()
     files[f"course/{CONFIG_FILE}"] = _config(course).encode()
-    code = (
-        cell.source
-        for cell in instructions.assignment.cells
-        if cell.kind == "code" and not cell.is_demo
-    )
-    needs_torch = any(re.search(r"(import|from) (torch|lmcourse\.neural)", text) for text in code)
-    needs_torch |= instructions.assignment.entry_test is not None  # an entry may use it
+    with_torch = _is_graded_with_torch(instructions)
     for script in ("setup.sh", "run_autograder"):
         text = Path(__file__).with_name(script).read_text("utf-8")
-        files[script] = (text.replace(" --light", "") if needs_torch else text).encode()
+        files[script] = (text.replace(" --light", "") if with_torch else text).encode()
     output = output or course.root / "gradescope" / f"{name}.zip"
     write_zip(output, files)
     return output
+
+
+def _is_graded_with_torch(instructions: Instructions) -> bool:
+    assignment = instructions.assignment
+    if assignment.entry_test is not None:  # an entry may use it
+        return True
+    code = [cell.source for cell in assignment.cells if cell.kind == "code" and not cell.is_demo]
+    code += [file.text for file in instructions.contracts.values()]
+    beside = {**instructions.files, **instructions.test_files}
+    code += [beside[name].decode(errors="replace") for name in beside if name.endswith(".py")]
+    return any(map(needs_torch, code))
 
 
 def _config(course: Course) -> str:

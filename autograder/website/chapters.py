@@ -17,6 +17,7 @@ from lmcourse.exercises.recordings import SUFFIX
 from lmcourse.exercises.registry import points_in
 from lmcourse.support.locations import CHAPTERS, NOTEBOOKS
 from lmcourse.support.notebook_file import Cell, cells_of, parse_notebook
+from lmcourse.support.torch_use import needs_torch
 
 PURE_PYTHON = ("ipywidgets", "traitlets", "comm", "tqdm", "platformdirs", "charset_normalizer")
 
@@ -50,8 +51,8 @@ class Chapter:
         """Whether its answers can be checked in a browser. None needs to draw a figure."""
         code = (s for at, s in self.layout.statements.items() if not self.cells[at].is_demo)
         lacking = self.lacking_for(chain.from_iterable(code)) - {"matplotlib"}
-        needs_torch = any("Deferred" in self.contracts[id].text for id in self._exercises)
-        return not (lacking or needs_torch)
+        contracts = (self.contracts[id].text for id in self._exercises)
+        return not (lacking or any(map(needs_torch, contracts)))
 
     def lacking_for(self, statements: Iterable[Statement]) -> set[str]:
         """What these import, and a browser does not have."""

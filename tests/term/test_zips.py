@@ -18,6 +18,7 @@ import pytest
 from autograder.simulation.damage import FILE, as_saved
 from autograder.simulation.demo import hand_in
 from lmcourse.exercises.registry import find_contract
+from lmcourse.support.torch_use import needs_torch
 from tests.support import notebooks
 from tests.support.browser import serving
 from tests.support.commands import run, unactivated, without_torch
@@ -113,6 +114,34 @@ def lay_out(lmgrade, name, root):
     unpack(root.with_suffix(".zip"), root / "source")
     shutil.copy(root / "source" / "run_autograder", root)
     return root
+
+
+@pytest.mark.parametrize("file", ["contracts.py", "helpers.py"])
+def test_gradescope_gets_torch_wherever_the_assignment_imports_it(lmgrade, course, tmp_path, file):
+    with editing_source(course) as notebook:
+        cell(notebook, "prune-visible")["source"] += "\nimport helpers"
+    (course / "source" / NAME / "helpers.py").touch()
+    assert "--light" in (lay_out(lmgrade, "03", tmp_path / "a") / "source/setup.sh").read_text()
+    with (course / "source" / NAME / file).open("a") as code:
+        code.write("\ndef as_tensor(values):\n    import torch\n    return torch.tensor(values)\n")
+    assert "--light" not in (lay_out(lmgrade, "03", tmp_path / "b") / "source/setup.sh").read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("import math, torch", True),
+        ("from torch.nn import Linear", True),
+        ("from transformers import AutoModel", True),
+        ("from lmcourse import tokens, neural", True),
+        ("from lmcourse.neural.gpt import GPT", True),
+        ("import math  # and later torch", False),
+        ("from lmcourse.tokens import BOS\nname = 'torch'", False),
+        ("import torchlight", False),
+    ],
+)
+def test_every_way_to_import_torch_is_seen(code, expected):
+    assert needs_torch(code) == expected
 
 
 def run_autograder(root, files):
