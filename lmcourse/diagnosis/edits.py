@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -43,6 +43,11 @@ def is_value(node: ast.AST, listing: Listing) -> bool:
     return is_read and getattr(listing.parents[node], "func", None) is not node
 
 
+def _unused_arguments(nodes: Sequence[ast.AST]) -> list[str]:
+    named = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return [node.arg for node in nodes if isinstance(node, ast.arg) and node.arg not in named]
+
+
 class _Editor:
     def __init__(self, listing: Listing, sorts: Sorts, definition: ast.stmt) -> None:
         self._listing = listing
@@ -58,6 +63,7 @@ class _Editor:
         for node in self._nodes:
             if isinstance(node, ast.Name) and node.id in self._variables:
                 self._variables[node.id] |= self._sorts_of(node)
+        self._unused = _unused_arguments(self._nodes)
         constants = map(value_edits.constant_of, self._nodes)
         self._texts = {value for value in constants if isinstance(value, str)}
 
@@ -138,6 +144,7 @@ class _Editor:
                 yield Slip.END_TOKEN, f"[*{text}, '</s>']"
             if "log" in listing.text:
                 yield from value_edits.other_bases(text, sorts)
+            yield from value_edits.with_arguments(text, sorts, self._unused)
             yield from value_edits.missing_terms(text, sorts, self._variables)
         if getattr(parent, "test", None) is node or node in getattr(parent, "ifs", ()):
             yield from ((Slip.EXTRA_CONDITION, truth) for truth in ("True", "False"))

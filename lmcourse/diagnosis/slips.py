@@ -17,6 +17,7 @@ class Slip(Enum):
         "A `return` stands inside a loop, so the loop ends before it has done its work."
     )
     NOT_RAISED = "An error is made, but not raised."
+    UNUSED_ARGUMENT = "An argument is never used, and a formula lacks it."
     FLOOR = "`//` rounds down to a whole number, and here the fraction matters."
     INEXACT = "`/` gives a float, and here the result must be an exact whole number."
     OVERWRITTEN = "A variable is overwritten each time, where it should build on its earlier value."

@@ -4,7 +4,7 @@ import ast
 import copy
 import math
 import numbers
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -113,6 +113,11 @@ def missing_terms(text: str, sorts: set[str], variables: Mapping[str, set[str]])
             yield from ((Slip.MISSING_TERM, f"{text} {symbol} {name}") for symbol in "+-*/")
         if theirs & _SIZED:
             yield from ((Slip.MISSING_TERM, f"{text} {symbol} len({name})") for symbol in "+*/")
+
+
+def with_arguments(text: str, sorts: set[str], unused: Sequence[str]) -> Rewrites:
+    for name in unused if sorts & _QUANTITIES else ():
+        yield from ((Slip.UNUSED_ARGUMENT, f"{text} {symbol} {name}") for symbol in "+-*/")
 
 
 def other_variables(name: str, sorts: set[str], variables: Mapping[str, set[str]]) -> Rewrites:

@@ -11,7 +11,7 @@ from lmcourse.exercises.suite import Suite
 _BATCH = 15
 # These put in new code, which as one of two edits too often only papers over the mistake.
 _PATCHES = {Slip.NO_UPDATE, Slip.END_TOKEN, Slip.MISSING_STEP, Slip.MISSING_TERM}
-_PATCHES |= {Slip.UNBOUNDED, Slip.FIXED, Slip.COMPLEMENT}
+_PATCHES |= {Slip.UNBOUNDED, Slip.FIXED, Slip.COMPLEMENT, Slip.UNUSED_ARGUMENT}
 _FIRST_STEPS = 2  # edits that help, from which to look for a second one
 
 

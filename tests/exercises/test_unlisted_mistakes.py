@@ -53,6 +53,20 @@ def test_one_edit_points_at_the_line_and_never_shows_the_mend(report_on, body, s
     assert dict(report.rows)["look at"] == f"line {line} of its cell, in {PRACTICE}: {written}"
 
 
+def test_an_argument_that_is_left_out_of_a_formula_is_named(report_on):
+    pytest.importorskip("torch")
+    code = """import torch
+def unroll(inputs, h, W_x, W_h, b):
+    states = []
+    for x in inputs.unbind(1):
+        h = torch.tanh(x @ W_x + h @ W_h)
+        states.append(h)
+    return torch.stack(states, dim=1)"""
+    report = report_on(code, "unroll")
+    assert report.mistakes == [Slip.UNUSED_ARGUMENT.value]
+    assert dict(report.rows)["look at"].startswith("line 5 ")
+
+
 def test_a_slip_in_a_helper_is_found_there(report_on):
     helper = "def share(part, whole):\n    return part * whole\n"
     report = report_on(f"{helper}{HEAD}    return share(words.count(word), len(words))")
