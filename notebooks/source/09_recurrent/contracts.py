@@ -419,6 +419,20 @@ def _passing_the_state(model: Any, ids: Tensor) -> Tensor:
     return model.output(model.dropout(x))
 
 
+def _dropping_only_for_layers(model: Any, ids: Tensor) -> Tensor:
+    x = model.embedding(ids)
+    for layer in model.layers:
+        x, _ = layer(model.dropout(x))
+    return model.output(x)
+
+
+def _dropping_only_after_layers(model: Any, ids: Tensor) -> Tensor:
+    x = model.embedding(ids)
+    for layer in model.layers:
+        x = model.dropout(layer(x)[0])
+    return model.output(x)
+
+
 def _show_stack(case: Case) -> str:
     ids, table, layers, output, p = case
     return (
@@ -466,6 +480,14 @@ STACKED_LM = Contract(
         Pitfall(
             "There is no dropout in training.",
             _stack_with(partial(_with_dropout_held, is_on=False)),
+        ),
+        Pitfall(
+            "The last layer's states reach the output whole. They need dropout too.",
+            _stack_with(_dropping_only_for_layers),
+        ),
+        Pitfall(
+            "The embeddings reach the first layer whole. They need dropout too.",
+            _stack_with(_dropping_only_after_layers),
         ),
         Pitfall(
             "Return the logits. The loss applies the softmax.",
