@@ -5,6 +5,7 @@ import { formgraderTab } from "./formgrader_tab.js";
 import { lab } from "./lab.js";
 import { explainMissingNames } from "./missing_names.js";
 import { coverSleepingWidgets } from "./sleeping_widgets.js";
+import { keepTyping } from "./typing.js";
 import { markWrittenAnswers } from "./written_answers.js";
 
 function plugin(name, attach) {
@@ -26,6 +27,7 @@ export const plugins = [
   plugin("failed-cells", showFailedCells),
   plugin("missing-names", explainMissingNames),
   plugin("sleeping-widgets", coverSleepingWidgets),
+  plugin("typing", keepTyping),
   plugin("written-answers", markWrittenAnswers),
   formgraderTab,
 ];
